@@ -1,0 +1,1 @@
+//! Pick or sample diverse subsets with determinantal point processes.

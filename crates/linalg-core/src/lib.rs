@@ -1,0 +1,1 @@
+//! Layout-safe matrix views, SIMD kernels, factorisations and Gram sources for the Latentia crates.
