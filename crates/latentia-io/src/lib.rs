@@ -1,4 +1,24 @@
-//! Read and write numeric tables as people really save them: CSV, NumPy and MAT.
+#![doc = include_str!("../README.md")]
 
+mod array;
+mod error;
+mod note;
 #[cfg(feature = "plot")]
 pub mod plot;
+mod prepare;
+mod reader;
+mod selection;
+mod source;
+mod table;
+mod text;
+mod write;
+
+pub use nalgebra;
+
+pub use crate::error::{Column, Error, ErrorKind, Place};
+pub use crate::note::Note;
+pub use crate::prepare::{Missing, Scale, Scaling};
+pub use crate::reader::Reader;
+pub use crate::table::{Table, Values};
+pub use crate::text::{Decimal, Delimiter};
+pub use crate::write::{check_destination, check_output, write_matrix, write_text};

@@ -1,0 +1,121 @@
+//! What the reader decided on the user's behalf.
+
+use std::fmt;
+
+use crate::error::{Column, list};
+
+/// One decision or observation, worded for the user by its `Display`.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Note {
+    /// This line, counted from 1, gave the columns' names.
+    Header(usize),
+    /// This line of numbers gave the columns' names.
+    NumericHeader(usize),
+    /// The first row was read as data.
+    NoHeader,
+    /// These lines are titles, units, comments, totals or footers.
+    SkippedLines(Vec<usize>),
+    /// This many rows within the table had only empty cells.
+    BlankRows(usize),
+    /// Commas in numbers were read as decimal marks.
+    DecimalComma,
+    /// Commas in numbers were read as thousands separators.
+    ThousandsComma,
+    /// Some bytes were not UTF-8.
+    InvalidText,
+    /// This column gave the rows' labels.
+    Labels(Column),
+    /// These columns were left out because they hold text or an index.
+    TextColumns(Vec<Column>),
+    /// These columns were left out because they hold nothing.
+    EmptyColumns(Vec<Column>),
+    /// These rows were left out because they have gaps.
+    DroppedRows(Vec<usize>),
+    /// This many gaps were filled with their columns' means.
+    FilledGaps(usize),
+    /// The columns were standardised on request.
+    Standardised,
+    /// The columns were standardised because this one would have outweighed others.
+    MixedUnits(Column),
+    /// Automatic scaling left the values alone.
+    Unscaled,
+    /// This column is among the values, but looks like an identifier.
+    LooksLikeId(Column),
+    /// This column is among the values, but looks like a time axis.
+    LooksLikeTime(Column),
+    /// The last row is among the values, but is the sum of the others.
+    LooksLikeTotal,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Header(line) => write!(f, "took line {line} as the header"),
+            Self::NumericHeader(line) => write!(
+                f,
+                "took the numbers on line {line} as the header; --no-header reads them as data"
+            ),
+            Self::NoHeader => write!(f, "found no header; --header takes the first row as one"),
+            Self::SkippedLines(lines) => write!(
+                f,
+                "left out lines that are not data (titles, units, comments, totals): {}",
+                list(lines)
+            ),
+            Self::BlankRows(count) => write!(
+                f,
+                "left out rows of empty cells, which get no row number: {count}"
+            ),
+            Self::DecimalComma => write!(
+                f,
+                "read commas in numbers as decimal marks; --decimal overrides"
+            ),
+            Self::ThousandsComma => write!(
+                f,
+                "read commas in numbers as thousands separators; --decimal overrides"
+            ),
+            Self::InvalidText => write!(
+                f,
+                "replaced characters that are not UTF-8; save the file as UTF-8 to keep them"
+            ),
+            Self::Labels(column) => write!(f, "took the labels from {column}"),
+            Self::TextColumns(columns) => {
+                write!(f, "left out as text or an index: {}", list(columns))
+            }
+            Self::EmptyColumns(columns) => write!(f, "left out as empty: {}", list(columns)),
+            Self::DroppedRows(rows) => write!(
+                f,
+                "left out rows with missing values ({} in all): {}",
+                rows.len(),
+                list(rows)
+            ),
+            Self::FilledGaps(count) => write!(
+                f,
+                "filled missing values with their columns' means ({count} in all)"
+            ),
+            Self::Standardised => write!(f, "standardised the columns"),
+            Self::MixedUnits(column) => write!(
+                f,
+                "standardised the columns, because {column} is in much larger units than others; --scale none keeps them"
+            ),
+            Self::Unscaled => write!(
+                f,
+                "left the values unscaled; --scale standard gives every column equal weight"
+            ),
+            Self::LooksLikeId(column) => write!(
+                f,
+                "{column} looks like an id but is used as data; --label {0} or --drop {0} takes it out",
+                column.position
+            ),
+            Self::LooksLikeTime(column) => write!(
+                f,
+                "{column} looks like a time axis but is used as data; --drop {} takes it out",
+                column.position
+            ),
+            Self::LooksLikeTotal => write!(
+                f,
+                "the last row is the sum of the others but is used as data; delete it if it is a total"
+            ),
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Standardising columns that are in different units.
+
+use itertools::{Itertools, izip};
+
+use super::first_fault;
+use crate::Note;
+use crate::error::Result;
+use crate::table::{Table, Values};
+
+/// From this many columns on, a table is more likely pixels or coordinates than measurements.
+const WIDE: usize = 48;
+
+/// Whether to give every column mean 0 and standard deviation 1.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scale {
+    /// Only for a text table whose columns are plainly in different units.
+    Auto,
+    /// Always.
+    Standard,
+    /// Never.
+    #[default]
+    None,
+}
+
+/// The statistics by which columns were standardised, for treating other rows alike.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Scaling {
+    /// The mean of each column.
+    pub means: Vec<f64>,
+    /// The standard deviation of each column, with divisor n.
+    pub deviations: Vec<f64>,
+}
+
+impl Scaling {
+    /// The standardised `value` of a column. A constant column is only centred.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such column.
+    pub fn apply(&self, column: usize, value: f64) -> f64 {
+        let (mean, deviation) = (self.means[column], self.deviations[column]);
+        // Halves cannot overflow when subtracted.
+        if deviation > 0.0 {
+            (value / 2.0 - mean / 2.0) / deviation * 2.0
+        } else {
+            value - mean
+        }
+    }
+
+    /// The statistics of the finite values.
+    pub(super) fn of(values: Values<'_>) -> Self {
+        let ncols = values.shape().1;
+        // In units of its largest value, no column overflows and a constant one sums exactly.
+        let (mut units, mut counts) = (vec![f64::MIN_POSITIVE; ncols], vec![0.0; ncols]);
+        values.for_each_row(|_, row| {
+            for (x, unit, count) in
+                izip!(row, &mut units, &mut counts).filter(|cell| cell.0.is_finite())
+            {
+                *unit = unit.max(x.abs());
+                *count += 1.0;
+            }
+        });
+        let average = |term: &dyn Fn(&[f64], &mut [f64])| {
+            let mut sums = vec![0.0; ncols];
+            values.for_each_row(|_, row| term(row, &mut sums));
+            izip!(sums, &counts)
+                .map(|(sum, count)| sum / count)
+                .collect_vec()
+        };
+        let finite = |x: f64| if x.is_finite() { x } else { 0.0 };
+        let means = average(&|row, sums| {
+            izip!(sums, row, &units).for_each(|(sum, x, unit)| *sum += finite(x / unit));
+        });
+        let variances = average(&|row, sums| {
+            izip!(sums, row, &units, &means)
+                .for_each(|(sum, x, unit, mean)| *sum += finite(x / unit - mean).powi(2));
+        });
+        Self {
+            means: izip!(means, &units)
+                .map(|(mean, unit)| mean * unit)
+                .collect(),
+            deviations: izip!(variances, &units)
+                .map(|(variance, unit)| variance.sqrt() * unit)
+                .collect(),
+        }
+    }
+
+    /// The column with the widest spread, if that is out of all proportion to the others.
+    fn outsized_column(&self) -> Option<usize> {
+        let spreads = self
+            .deviations
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|&(_, spread)| spread > 0.0);
+        let spreads = spreads.sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
+        let &(widest, spread) = spreads.last()?;
+        // Wide tables of one unit have some quiet columns, and embeddings a few loud ones.
+        let bound = match spreads.len() {
+            0..WIDE => 10.0 * spreads[0].1,
+            count @ WIDE..256 => 10.0 * spreads[count / 2].1,
+            count => 100.0 * spreads[count / 2].1,
+        };
+        (spread > bound).then_some(widest)
+    }
+}
+
+pub(super) fn apply(table: &mut Table, scale: Scale, is_text: bool) -> Result<()> {
+    let values = table.values();
+    let plan = match scale {
+        Scale::None => return Ok(()),
+        Scale::Standard => Some((Scaling::of(values), Note::Standardised)),
+        Scale::Auto if !is_text || has_one_unit(values) => None,
+        Scale::Auto => {
+            let scaling = Scaling::of(values);
+            scaling
+                .outsized_column()
+                .map(|j| (scaling, Note::MixedUnits(table.frame.column(j))))
+        }
+    };
+    let Some((scaling, note)) = plan else {
+        table.notes.push(Note::Unscaled);
+        return Ok(());
+    };
+    table.frame.matrix = table.frame.matrix.map(|j, x| scaling.apply(j, x))?;
+    table.scaling = Some(scaling);
+    table.notes.push(note);
+    Ok(())
+}
+
+/// Recognises indicators, pixels, unit embeddings and symmetric matrices, whatever their spreads.
+fn has_one_unit(values: Values<'_>) -> bool {
+    let (nrows, ncols) = values.shape();
+    let all = |holds: fn(f64) -> bool| first_fault(values, |x| !x.is_nan() && !holds(x)).is_none();
+    let is_binary = || all(|x| x == 0.0 || x == 1.0);
+    // Bytes or fractions, perhaps with a class label beside them.
+    let is_image = || ncols >= WIDE && all(|x| x.abs() <= 1.0 || f64::from(x as u8) == x);
+    let is_symmetric = || {
+        nrows == ncols && (0..nrows).all(|i| (0..i).all(|j| values.get(i, j) == values.get(j, i)))
+    };
+    is_binary() || is_image() || is_symmetric()
+}

@@ -1,0 +1,121 @@
+//! Finding the delimiter: the one that exposes the most digits as numbers.
+
+use super::Overrides;
+use super::number::{Cell, Decimal};
+use super::scanner::{Delimiter, Record, next_line, sample};
+
+/// The delimiter, and where the text starts once Excel's `sep=;` line is passed.
+pub(super) fn find(text: &str, overrides: Overrides) -> (Delimiter, usize) {
+    let second_line = next_line(text, 0);
+    let first_line = text[..second_line]
+        .trim_matches(['\r', '\n', '"'])
+        .as_bytes();
+    let announced = first_line.strip_prefix(b"sep=").and_then(|rest| {
+        Delimiter::ALL
+            .into_iter()
+            .find(|delimiter| rest.first() == Some(&delimiter.byte()))
+    });
+    let start = if announced.is_some() { second_line } else { 0 };
+    (
+        overrides
+            .delimiter
+            .or(announced)
+            .unwrap_or_else(|| sniff(text, overrides.decimal)),
+        start,
+    )
+}
+
+/// How well a delimiter splits the first records.
+#[derive(Clone, Copy)]
+struct Fit {
+    delimiter: Delimiter,
+    /// The length of all the cells that are numbers.
+    digits: usize,
+    /// The cells that are words, in the later records, which are past any title and header.
+    words: usize,
+}
+
+/// A file of one column is read as tab-separated, which leaves commas and spaces in its cells.
+const ONE_COLUMN: Delimiter = Delimiter::Tab;
+
+fn sniff(text: &str, decimal: Option<Decimal>) -> Delimiter {
+    let records = |delimiter| {
+        let mut records = sample(text, delimiter, 0);
+        records.retain(|record| !record.is_blank() && !record.is_remark(record.len()));
+        records
+    };
+    let lines = records(ONE_COLUMN);
+    if is_column_of_decimal_commas(&lines, decimal) {
+        return ONE_COLUMN;
+    }
+    let occurs = |delimiter: &Delimiter| {
+        lines
+            .iter()
+            .any(|record| record.line.as_bytes().contains(&delimiter.byte()))
+    };
+    let fits = Delimiter::ALL
+        .into_iter()
+        .filter(occurs)
+        .filter_map(|delimiter| fit(delimiter, &records(delimiter)));
+    let best = fits.reduce(|best, fit| {
+        // Spaces also expose the digits inside labels, so they must turn words into numbers.
+        let is_credible = fit.delimiter != Delimiter::Spaces
+            || fit.words < best.words
+            || best.digits == 0 && fit.words == best.words;
+        if fit.digits > best.digits && is_credible {
+            fit
+        } else {
+            best
+        }
+    });
+    best.map_or(ONE_COLUMN, |fit| fit.delimiter)
+}
+
+/// `None` if the delimiter does not split most of the rows.
+fn fit(delimiter: Delimiter, records: &[Record<'_>]) -> Option<Fit> {
+    let end = records
+        .iter()
+        .rposition(Record::has_number)
+        .map_or(records.len(), |last| last + 1);
+    let later = &records[end / 2..end];
+    let is_split = |record: &&Record<'_>| record.len() > 1;
+    let cells = records
+        .iter()
+        .filter(is_split)
+        .flat_map(|record| record.fields.iter().zip(&record.cells));
+    (later.iter().filter(is_split).count() * 2 >= later.len().max(1)).then(|| Fit {
+        delimiter,
+        digits: cells
+            .filter(|(_, cell)| cell.is_number())
+            .map(|(field, _)| field.text.len())
+            .sum(),
+        words: later
+            .iter()
+            .flat_map(|record| &record.cells)
+            .filter(|&&cell| cell == Cell::Word)
+            .count(),
+    })
+}
+
+/// Tells one column of `0,25` from two of integers: by a single name above it, or by a fraction
+/// such as `05`, which no integer would be written as.
+fn is_column_of_decimal_commas(lines: &[Record<'_>], decimal: Option<Decimal>) -> bool {
+    let Some(first) = lines.first().filter(|_| decimal != Some(Decimal::Point)) else {
+        return false;
+    };
+    let is_named = first.cells == [Cell::Word] && !first.line.contains(',');
+    let rows = &lines[usize::from(is_named)..];
+    let is_one_value = |row: &Record<'_>| {
+        row.len() == 1
+            && !row.line.contains('.')
+            && Cell::parse(row.fields[0].text, Decimal::Comma) != Cell::Word
+    };
+    let has_padded_fraction = |row: &Record<'_>| {
+        row.line
+            .split_once(",0")
+            .is_some_and(|(_, rest)| !rest.is_empty())
+    };
+    rows.iter().all(is_one_value)
+        && rows.iter().any(|row| row.line.contains(','))
+        && (is_named || decimal.is_some() || rows.iter().any(has_padded_fraction))
+}

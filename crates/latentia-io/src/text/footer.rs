@@ -1,0 +1,108 @@
+//! Totals and notes below a table.
+
+use super::layout::Layout;
+use super::number::Cell;
+use super::profile::{Kind, Profile};
+use super::scanner::{Delimiter, Record, Scanner, line_start};
+
+const MAX_FOOTER_LINES: usize = 50;
+const SUMMARIES: [&str; 14] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "mean",
+    "average",
+    "totale",
+    "totaal",
+    "gesamt",
+    "summe",
+    "итого",
+    "合计",
+    "合計",
+];
+
+/// Whether a row with this label sums up the others.
+pub(super) fn is_summary(label: &str) -> bool {
+    label.len() < 16
+        && SUMMARIES.contains(&label.trim_end_matches([':', ' ']).to_lowercase().as_str())
+}
+
+/// Where each line of the footer starts, in ascending order.
+pub(super) fn find(text: &str, layout: &Layout, profile: &Profile) -> Vec<usize> {
+    let mut tail = lines_from_end(text, layout)
+        .take(MAX_FOOTER_LINES)
+        .collect::<Vec<_>>();
+    tail.reverse();
+    let mut footer = Vec::new();
+    for (i, record) in tail
+        .iter()
+        .enumerate()
+        .rev()
+        .filter(|(_, record)| !record.is_blank())
+    {
+        let is_set_apart = tail[..i]
+            .iter()
+            .rev()
+            .take_while(|above| {
+                above.is_blank() || above.filled().count() == 1 && !above.has_number()
+            })
+            .any(Record::is_blank);
+        let is_first_row = record.span.start == layout.body.start;
+        if is_first_row
+            || !(record.is_remark(layout.width)
+                || is_total(record, layout)
+                || is_note(record, is_set_apart, layout, profile))
+        {
+            break;
+        }
+        footer.insert(0, record.span.start);
+    }
+    footer
+}
+
+fn lines_from_end<'a>(text: &'a str, layout: &Layout) -> impl Iterator<Item = Record<'a>> {
+    let mut end = text.len();
+    std::iter::from_fn(move || {
+        let above = text[..end]
+            .strip_suffix("\r\n")
+            .or(text[..end].strip_suffix(['\n', '\r']))
+            .unwrap_or(&text[..end]);
+        let start = (end > layout.body.start).then(|| line_start(text, above.len()))?;
+        let record = Scanner::new(&text[..end], layout.delimiter, start).next();
+        end = start;
+        record
+    })
+}
+
+fn is_total(record: &Record<'_>, layout: &Layout) -> bool {
+    let Some(label) = record.fields.iter().find(|field| !field.text.is_empty()) else {
+        return false;
+    };
+    // A program's row names, and a square matrix's, may hold a variable called "total".
+    let names = layout.names.as_deref().unwrap_or_default();
+    let has_corner = names.first().is_some_and(String::is_empty);
+    is_summary(label.text)
+        && !(has_corner && label.quoted)
+        && !(layout.mirrors_names && names.iter().any(|name| name == label.text))
+}
+
+fn is_note(record: &Record<'_>, is_set_apart: bool, layout: &Layout, profile: &Profile) -> bool {
+    let (numbers, words) = profile.count(record);
+    let first = record.fields[0].text;
+    if record.cells[0] != Cell::Word {
+        return false;
+    }
+    if record.len() != profile.width() {
+        // A row that was cut short still has its numbers in place, and must be reported.
+        let is_prose = layout.delimiter == Delimiter::Spaces && words > numbers;
+        let is_detail =
+            record.len() == 2 && (first.ends_with(':') || is_set_apart && profile.width() > 3);
+        return numbers == 0 && record.len() < profile.width() || is_prose || is_detail;
+    }
+    // A spreadsheet pads its notes to the table's width, where they resemble a label with gaps.
+    let is_alone = record.filled().count() == 1;
+    let is_out_of_place = profile.kinds[0] == Kind::Numeric && profile.width() > 1;
+    is_alone && (is_set_apart || is_out_of_place || first.contains(": "))
+}

@@ -1,0 +1,169 @@
+//! Deciding, from all of their cells, which columns are values and which label the rows.
+
+use itertools::Itertools;
+
+use super::body::{Body, ragged};
+use super::layout::Layout;
+use super::profile::is_text;
+use super::scanner::{Scanner, line_number};
+use crate::Note;
+use crate::error::{Column, ErrorKind, Place, Result};
+use crate::selection::Chosen;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Values,
+    Text,
+    /// The row names that pandas and R write under no name.
+    Index,
+    Empty,
+}
+
+pub(super) struct Columns<'a> {
+    text: &'a str,
+    layout: &'a Layout,
+    body: &'a Body,
+    roles: Vec<Role>,
+}
+
+impl<'a> Columns<'a> {
+    pub(super) fn classify(
+        text: &'a str,
+        layout: &'a Layout,
+        body: &'a Body,
+        keep_gaps: bool,
+    ) -> Self {
+        let nrows = body.starts.len();
+        let first_used = body.tallies.iter().position(|tally| tally.blank < nrows);
+        let last_used = body.tallies.iter().rposition(|tally| tally.blank < nrows);
+        let role = |j: usize| {
+            let tally = &body.tallies[j];
+            let name = layout.names.as_ref().map(|names| names[j].as_str());
+            let numbers = nrows - tally.blank - tally.missing - tally.words;
+            let is_unnamed = name.is_some_and(|name| {
+                name.is_empty() && Some(j) == first_used || name.starts_with("Unnamed: 0")
+            });
+            // In a matrix with gaps, an empty column is a variable that was never observed.
+            let is_variable = match name {
+                Some(name) => !name.is_empty(),
+                None => {
+                    tally.missing > 0
+                        || layout.width == nrows
+                        || Some(j) > first_used && Some(j) < last_used
+                        || j < nrows && nrows + 1 == layout.width
+                }
+            };
+            if is_unnamed && tally.blank < nrows && first_used != last_used {
+                Role::Index
+            } else if is_text(numbers, tally.words) {
+                Role::Text
+            } else if numbers > 0 || keep_gaps && is_variable {
+                Role::Values
+            } else {
+                Role::Empty
+            }
+        };
+        Self {
+            text,
+            layout,
+            body,
+            roles: (0..layout.width).map(role).collect(),
+        }
+    }
+
+    /// Every column of numbers, whatever the user chose.
+    pub(super) fn numeric(&self) -> Vec<usize> {
+        self.roles
+            .iter()
+            .positions(|&role| role == Role::Values)
+            .collect()
+    }
+
+    /// The columns of values, with the one to set aside last, and the columns of labels.
+    pub(super) fn choose(
+        &self,
+        chosen: &Chosen,
+        notes: &mut Vec<Note>,
+    ) -> Result<(Vec<usize>, Vec<usize>)> {
+        let is_value = |j: &usize| self.roles[*j] == Role::Values || chosen.demanded.contains(j);
+        let (mut values, left_out): (Vec<_>, Vec<_>) =
+            chosen.candidates.iter().copied().partition(is_value);
+        values.extend(chosen.aside);
+        if values.is_empty() {
+            return Err(ErrorKind::NoColumns);
+        }
+        self.check(&values)?;
+
+        let labels = if chosen.labels.is_empty() {
+            Vec::from_iter(self.likeliest_label(&values, chosen))
+        } else {
+            chosen.labels.clone()
+        };
+        notes.extend(labels.iter().map(|&j| Note::Labels(self.column(j))));
+        let left_out = left_out.into_iter().filter(|j| !labels.contains(j));
+        let (empty, text): (Vec<_>, Vec<_>) = left_out.partition(|&j| self.roles[j] == Role::Empty);
+        let describe = |columns: Vec<usize>| {
+            Some(columns.into_iter().map(|j| self.column(j)).collect_vec())
+                .filter(|columns| !columns.is_empty())
+        };
+        notes.extend(describe(text).map(Note::TextColumns));
+        notes.extend(describe(empty).map(Note::EmptyColumns));
+        Ok((values, labels))
+    }
+
+    /// Reports the first row that is too short for the values, or has a word among them.
+    fn check(&self, values: &[usize]) -> Result<()> {
+        let tallies = &self.body.tallies;
+        if let Some(at) = values.iter().filter_map(|&j| tallies[j].first_absent).min() {
+            return Err(ragged(self.text, self.layout, at));
+        }
+        let Some((at, j)) = values
+            .iter()
+            .filter_map(|&j| Some((tallies[j].first_word?, j)))
+            .min()
+        else {
+            return Ok(());
+        };
+        let row = self.body.starts.partition_point(|&start| start < at);
+        Err(ErrorKind::NotANumber {
+            place: Place {
+                line: Some(line_number(self.text, at)),
+                row,
+                column: self.column(j),
+            },
+            value: self.cell(at, j).chars().take(60).collect(),
+            first_row: row == 0 && self.layout.names.is_none(),
+        })
+    }
+
+    /// The first column of words that tells rows apart, or else an index, or else any text.
+    fn likeliest_label(&self, values: &[usize], chosen: &Chosen) -> Option<usize> {
+        let is_free = |j: &usize| {
+            matches!(self.roles[*j], Role::Text | Role::Index)
+                && !values.contains(j)
+                && !chosen.dropped.contains(j)
+        };
+        let sample = &self.body.starts[..self.body.starts.len().min(100)];
+        let tells_apart =
+            |j| sample.iter().map(|&at| self.cell(at, j)).unique().count() * 2 > sample.len();
+        (0..self.roles.len())
+            .filter(is_free)
+            .take(32)
+            .min_by_key(|&j| match self.roles[j] {
+                _ if self.body.tallies[j].words > 0 && tells_apart(j) => 0,
+                Role::Index => 1,
+                _ => 2,
+            })
+    }
+
+    fn cell(&self, at: usize, j: usize) -> &'a str {
+        Scanner::new(self.text, self.layout.delimiter, at)
+            .fields()
+            .nth(j)
+            .map_or("", |field| field.text)
+    }
+
+    fn column(&self, j: usize) -> Column {
+        Column::new(j, self.layout.names.as_deref())
+    }
+}

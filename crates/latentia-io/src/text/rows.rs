@@ -1,0 +1,67 @@
+//! The way back from a table's rows to the text that they came from.
+
+use std::io;
+
+use super::decode;
+use super::layout::Layout;
+use super::number::{Cell, Decimal};
+use super::scanner::{Delimiter, Field, Scanner, line_number};
+use crate::error::Result;
+use crate::source::{Bytes, reserve};
+use crate::table::{Buffer, Matrix, Shape};
+
+#[derive(Debug)]
+pub(crate) struct TextRows {
+    pub(super) bytes: Bytes,
+    pub(super) layout: Layout,
+    /// Where each row starts in the decoded text.
+    pub(super) starts: Vec<usize>,
+    /// Each column of numbers, with its decimal mark.
+    pub(super) numeric: Vec<(usize, Decimal)>,
+}
+
+impl TextRows {
+    pub(crate) fn line_of(&self, row: usize) -> usize {
+        line_number(&decode(&self.bytes).0, self.starts[row])
+    }
+
+    pub(crate) fn header(&self) -> Option<&[String]> {
+        self.layout.names.as_deref()
+    }
+
+    pub(crate) fn has_semicolons(&self) -> bool {
+        self.layout.delimiter == Delimiter::Semicolon
+    }
+
+    /// Visits the cells of each of `rows`.
+    pub(crate) fn try_for_each(
+        &self,
+        rows: &[usize],
+        mut visit: impl FnMut(&[String]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let (text, _) = decode(&self.bytes);
+        rows.iter().try_for_each(|&row| {
+            let mut scanner = Scanner::new(&text, self.layout.delimiter, self.starts[row]);
+            let mut cells: Vec<_> = scanner.fields().map(Field::to_label).collect();
+            cells.resize(self.layout.width, String::new());
+            visit(&cells)
+        })
+    }
+
+    /// Every column of numbers, for `rows`.
+    pub(crate) fn numbers(&self, rows: &[usize]) -> Result<Matrix> {
+        let mut values = reserve(rows.len() * self.numeric.len())?;
+        self.try_for_each(rows, |cells| {
+            values.extend(
+                self.numeric
+                    .iter()
+                    .map(|&(j, mark)| Cell::parse(&cells[j], mark).number().unwrap_or(f64::NAN)),
+            );
+            Ok(())
+        })?;
+        Ok(Matrix::new(
+            Buffer::F64(values),
+            Shape::by_row(rows.len(), self.numeric.len()),
+        ))
+    }
+}

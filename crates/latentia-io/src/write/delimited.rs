@@ -1,0 +1,129 @@
+//! Delimited text that reads back exactly, and is safe to open in a spreadsheet.
+
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+
+use crate::table::Values;
+use crate::text::{TextRows, is_plain_word, is_value, needs_guard};
+
+/// Cells formatted as one task.
+const BLOCK_CELLS: usize = 1 << 15;
+/// Blocks held in memory at a time.
+const BATCH_BLOCKS: usize = 32;
+
+pub(super) fn matrix(
+    out: &mut dyn Write,
+    delimiter: u8,
+    values: Values<'_>,
+    names: Option<&[String]>,
+    labels: Option<&[String]>,
+) -> io::Result<()> {
+    let (nrows, ncols) = values.shape();
+    if names.is_some() || labels.is_some() {
+        // An empty corner marks the first column as labels, whatever they look like.
+        let corner = labels.map(|_| blank(delimiter).to_owned());
+        let name = |j: usize| {
+            names.map_or_else(
+                || word(&j.to_string(), delimiter),
+                |names| word(&names[j], delimiter),
+            )
+        };
+        write_line(
+            out,
+            delimiter,
+            corner.into_iter().chain((0..ncols).map(name)),
+        )?;
+    }
+    let block_rows = BLOCK_CELLS.div_ceil(ncols.max(1));
+    let format_block = |&first: &usize| {
+        let (mut text, mut digits) = (Vec::new(), ryu::Buffer::new());
+        for i in first..nrows.min(first + block_rows) {
+            if let Some(labels) = labels {
+                text.extend_from_slice(word(&labels[i], delimiter).as_bytes());
+                text.push(delimiter);
+            }
+            for j in 0..ncols {
+                text.extend_from_slice(digits.format(values.get(i, j)).as_bytes());
+                text.push(delimiter);
+            }
+            text.pop();
+            text.push(b'\n');
+        }
+        text
+    };
+    let firsts: Vec<_> = (0..nrows).step_by(block_rows).collect();
+    for batch in firsts.chunks(BATCH_BLOCKS) {
+        let blocks: Vec<_> = match batch {
+            [only] => vec![format_block(only)],
+            _ => batch.par_iter().map(format_block).collect(),
+        };
+        blocks.iter().try_for_each(|block| out.write_all(block))?;
+    }
+    Ok(())
+}
+
+/// Writes the header and some rows of a text file, cell for cell.
+pub(super) fn rows(
+    out: &mut dyn Write,
+    delimiter: u8,
+    source: &TextRows,
+    rows: &[usize],
+) -> io::Result<()> {
+    // Whoever saved CSV with semicolons has a spreadsheet that expects them.
+    let delimiter = if delimiter == b',' && source.has_semicolons() {
+        b';'
+    } else {
+        delimiter
+    };
+    if let Some(names) = source.header() {
+        let name = |name: &String| {
+            if name.is_empty() {
+                blank(delimiter).to_owned()
+            } else {
+                word(name, delimiter)
+            }
+        };
+        write_line(out, delimiter, names.iter().map(name))?;
+    }
+    let cell = |text: &str| match text {
+        "" => blank(delimiter).to_owned(),
+        _ if !is_value(text) => word(text, delimiter),
+        _ if text.as_bytes().contains(&delimiter) => quote(text),
+        _ => text.to_owned(),
+    };
+    source.try_for_each(rows, |cells| {
+        write_line(out, delimiter, cells.iter().map(|text| cell(text)))
+    })
+}
+
+fn write_line(
+    out: &mut dyn Write,
+    delimiter: u8,
+    cells: impl Iterator<Item = String>,
+) -> io::Result<()> {
+    writeln!(
+        out,
+        "{}",
+        itertools::join(cells, &char::from(delimiter).to_string())
+    )
+}
+
+fn blank(delimiter: u8) -> &'static str {
+    if delimiter == b' ' { "\"\"" } else { "" }
+}
+
+/// A name or label as a cell, quoted unless it can only be read as text.
+fn word(text: &str, delimiter: u8) -> String {
+    if needs_guard(text) {
+        quote(&format!("'{text}"))
+    } else if is_plain_word(text) && !text.as_bytes().contains(&delimiter) {
+        text.to_owned()
+    } else {
+        quote(text)
+    }
+}
+
+fn quote(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}

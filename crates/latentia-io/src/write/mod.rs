@@ -1,0 +1,120 @@
+//! Atomic outputs, in the format that their extension names.
+
+mod delimited;
+mod target;
+
+use std::path::Path;
+
+use self::target::{Format, create};
+use crate::array::Content;
+use crate::error::{Error, ErrorKind, Result};
+use crate::table::{Frame, Original, Values};
+
+/// Checks, before any work is done, that a table can be written to `path`.
+///
+/// # Errors
+///
+/// If the extension names no format, or as [`check_destination`].
+pub fn check_output(
+    path: impl AsRef<Path>,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<(), Error> {
+    let path = path.as_ref();
+    check_destination(path, inputs)?;
+    Format::of(path).map(drop).map_err(|kind| kind.at(path))
+}
+
+/// Checks, before any work is done, that a file of any kind can be written to `path`.
+///
+/// # Errors
+///
+/// If the folder is missing, or `path` is a folder or one of `inputs`, even by a link or as `FILE:NAME`.
+pub fn check_destination(
+    path: impl AsRef<Path>,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<(), Error> {
+    let path = path.as_ref();
+    target::check(path, inputs).map_err(|kind| kind.at(path))
+}
+
+/// Writes `text` to a file atomically, or to standard output for `-`.
+///
+/// # Errors
+///
+/// If the file cannot be written, in which case an earlier one stays whole.
+pub fn write_text(path: impl AsRef<Path>, text: &str) -> Result<(), Error> {
+    let path = path.as_ref();
+    create(path, |out| Ok(out.write_all(text.as_bytes())?)).map_err(|kind| kind.at(path))
+}
+
+/// Writes a matrix atomically as `.npy`, `.npz`, `.mat`, `.csv`, `.tsv` or `.txt`, gzipped if `.gz`
+/// follows, or as CSV to standard output for `-`.
+///
+/// `values` is a `&DMatrix`, a view or a [`Values`]. Every number reads back exactly. Only text
+/// formats hold the names and labels.
+///
+/// # Errors
+///
+/// If the extension names no format, the names or labels do not match the shape, or the file
+/// cannot be written, in which case an earlier one stays whole.
+pub fn write_matrix<'a>(
+    path: impl AsRef<Path>,
+    values: impl Into<Values<'a>>,
+    column_names: Option<&[String]>,
+    row_labels: Option<&[String]>,
+) -> Result<(), Error> {
+    let path = path.as_ref();
+    matrix(path, values.into(), column_names, row_labels).map_err(|kind| kind.at(path))
+}
+
+fn matrix(
+    path: &Path,
+    values: Values<'_>,
+    names: Option<&[String]>,
+    labels: Option<&[String]>,
+) -> Result<()> {
+    let (nrows, ncols) = values.shape();
+    for (what, given, expected) in [
+        ("column names", names, ncols),
+        ("row labels", labels, nrows),
+    ] {
+        if let Some(found) = given.map(<[_]>::len).filter(|&found| found != expected) {
+            return Err(ErrorKind::WrongCount {
+                what,
+                found,
+                expected,
+            });
+        }
+    }
+    match Format::of(path)? {
+        Format::Text(delimiter) => create(path, |out| {
+            Ok(delimited::matrix(out, delimiter, values, names, labels)?)
+        }),
+        Format::Array(format) => create(path, |out| format.write(out, Content::Floats(values))),
+    }
+}
+
+pub(crate) fn original_rows(path: &Path, original: &Original, rows: &[usize]) -> Result<()> {
+    let frame = match (original, Format::of(path)?) {
+        (Original::Text(source), Format::Text(delimiter)) => {
+            return create(path, |out| {
+                Ok(delimited::rows(out, delimiter, source, rows)?)
+            });
+        }
+        (Original::Array(array), Format::Array(format)) => {
+            let array = array.select_rows(rows)?;
+            return create(path, |out| format.write(out, Content::Stored(&array)));
+        }
+        (Original::Text(source), Format::Array(_)) => Frame::unnamed(source.numbers(rows)?),
+        (Original::Array(array), Format::Text(_)) => {
+            Frame::unnamed(array.select_rows(rows)?.to_matrix()?)
+        }
+        (Original::Transposed(frame), _) => frame.select_rows(rows)?,
+    };
+    matrix(
+        path,
+        frame.matrix.values(),
+        frame.names.as_deref(),
+        frame.labels.as_deref(),
+    )
+}
