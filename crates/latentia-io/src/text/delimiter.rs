@@ -33,6 +33,8 @@ struct Fit {
     digits: usize,
     /// The cells that are words, in the later records, which are past any title and header.
     words: usize,
+    /// Whether the later records are all of one length.
+    is_regular: bool,
 }
 
 /// A file of one column is read as tab-separated, which leaves commas and spaces in its cells.
@@ -48,20 +50,17 @@ fn sniff(text: &str, decimal: Option<Decimal>) -> Delimiter {
     if is_column_of_decimal_commas(&lines, decimal) {
         return ONE_COLUMN;
     }
-    let occurs = |delimiter: &Delimiter| {
-        lines
-            .iter()
-            .any(|record| record.line.as_bytes().contains(&delimiter.byte()))
-    };
+    let head = &text.as_bytes()[..lines.last().map_or(text.len(), |line| line.span.end)];
+    let occurs = |delimiter: &Delimiter| head.contains(&delimiter.byte());
     let fits = Delimiter::ALL
         .into_iter()
         .filter(occurs)
         .filter_map(|delimiter| fit(delimiter, &records(delimiter)));
     let best = fits.reduce(|best, fit| {
         // Spaces also expose the digits inside labels, so they must turn words into numbers.
-        let is_credible = fit.delimiter != Delimiter::Spaces
-            || fit.words < best.words
-            || best.digits == 0 && fit.words == best.words;
+        let wins_ties = best.digits == 0 || fit.is_regular && !best.is_regular;
+        let is_credible =
+            fit.delimiter != Delimiter::Spaces || fit.words < best.words + usize::from(wins_ties);
         if fit.digits > best.digits && is_credible {
             fit
         } else {
@@ -85,6 +84,7 @@ fn fit(delimiter: Delimiter, records: &[Record<'_>]) -> Option<Fit> {
         .flat_map(|record| record.fields.iter().zip(&record.cells));
     (later.iter().filter(is_split).count() * 2 >= later.len().max(1)).then(|| Fit {
         delimiter,
+        is_regular: later.iter().all(|record| record.len() == later[0].len()),
         digits: cells
             .filter(|(_, cell)| cell.is_number())
             .map(|(field, _)| field.text.len())

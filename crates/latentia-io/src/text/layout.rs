@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::number::Cell;
 use super::profile::{Kind, Profile};
 use super::scanner::{Delimiter, Record, Scanner, line_number, sample};
-use super::{Overrides, delimiter, footer, header};
+use super::{Overrides, delimiter, footer, header, numeric_header};
 use crate::Note;
 use crate::error::{ErrorKind, Result};
 
@@ -84,6 +84,11 @@ impl Layout {
                     .is_none_or(|header| header.span.end != record.span.end)
         };
         let second_name = names.as_ref().and_then(|names| names.get(1));
+        let emptiness = if top.rows_from(0).len() > 1 {
+            ErrorKind::NoColumns
+        } else {
+            ErrorKind::NoRows
+        };
         let mut layout = Self {
             delimiter,
             width: names.as_ref().map_or(profile.width(), Vec::len),
@@ -93,7 +98,7 @@ impl Layout {
                 .zip(second_name)
                 .is_some_and(|(row, name)| row.fields[0].text == name),
             keeps_blank_rows,
-            body: all.get(first_row).ok_or(ErrorKind::NoRows)?.span.start..text.len(),
+            body: all.get(first_row).ok_or(emptiness)?.span.start..text.len(),
             skipped: all[..first_row]
                 .iter()
                 .filter(is_skipped)
@@ -171,7 +176,7 @@ impl<'a> Top<'a> {
     }
 
     fn is_numeric_header(&self, i: usize) -> bool {
-        header::is_numeric_header(&self.records[i], &self.rows_from(i + 1), self.profile)
+        numeric_header::is_header(&self.records[i], &self.rows_from(i + 1), self.profile)
     }
 
     fn is_title_of_numeric_header(&self, title: usize, next: usize) -> bool {

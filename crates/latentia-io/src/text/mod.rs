@@ -11,6 +11,7 @@ mod footer;
 mod header;
 mod layout;
 mod number;
+mod numeric_header;
 mod profile;
 mod roles;
 mod rows;

@@ -35,11 +35,14 @@ impl Profile {
             // With nothing but gaps or words, the last record is the likeliest row.
             rows.extend(candidates.last());
         }
-        // The later rows are past any details of the export, and the longer of two lengths is whole.
-        let lengths = rows[rows.len().saturating_sub(1) / 2..]
-            .iter()
-            .map(|row| row.len())
+        // Details such as `Rate,250` may outnumber the rows of a short table.
+        let is_detail =
+            |i: usize| i < rows.len() / 2 && rows[i].len() == 2 && rows[i].cells[0] == Cell::Word;
+        let lengths = (0..rows.len())
+            .filter(|&i| !is_detail(i))
+            .map(|i| rows[i].len())
             .counts();
+        // Of two lengths that are as common, the longer is whole.
         let width = lengths
             .into_iter()
             .max_by_key(|&(length, count)| (count, length))

@@ -21,19 +21,14 @@ pub(super) fn matrix(
 ) -> io::Result<()> {
     let (nrows, ncols) = values.shape();
     if names.is_some() || labels.is_some() {
+        let numbered = || (0..ncols).map(|j| j.to_string()).collect();
         // An empty corner marks the first column as labels, whatever they look like.
-        let corner = labels.map(|_| blank(delimiter).to_owned());
-        let name = |j: usize| {
-            names.map_or_else(
-                || word(&j.to_string(), delimiter),
-                |names| word(&names[j], delimiter),
-            )
-        };
-        write_line(
-            out,
-            delimiter,
-            corner.into_iter().chain((0..ncols).map(name)),
-        )?;
+        let corner = labels.map(|_| String::new());
+        let names: Vec<_> = corner
+            .into_iter()
+            .chain(names.map_or_else(numbered, <[_]>::to_vec))
+            .collect();
+        write_header(out, delimiter, &names)?;
     }
     let block_rows = BLOCK_CELLS.div_ceil(ncols.max(1));
     let format_block = |&first: &usize| {
@@ -77,14 +72,7 @@ pub(super) fn rows(
         delimiter
     };
     if let Some(names) = source.header() {
-        let name = |name: &String| {
-            if name.is_empty() {
-                blank(delimiter).to_owned()
-            } else {
-                word(name, delimiter)
-            }
-        };
-        write_line(out, delimiter, names.iter().map(name))?;
+        write_header(out, delimiter, names)?;
     }
     let cell = |text: &str| match text {
         "" => blank(delimiter).to_owned(),
@@ -95,6 +83,17 @@ pub(super) fn rows(
     source.try_for_each(rows, |cells| {
         write_line(out, delimiter, cells.iter().map(|text| cell(text)))
     })
+}
+
+fn write_header(out: &mut dyn Write, delimiter: u8, names: &[String]) -> io::Result<()> {
+    // Quotes around every name tell a header with numbers in it from a row.
+    let has_value = names.iter().any(|name| !name.is_empty() && is_value(name));
+    let cell = |name: &String| match name.as_str() {
+        "" => blank(delimiter).to_owned(),
+        name if has_value && !needs_guard(name) => quote(name),
+        name => word(name, delimiter),
+    };
+    write_line(out, delimiter, names.iter().map(cell))
 }
 
 fn write_line(

@@ -1,0 +1,75 @@
+//! The spellings of numbers.
+
+use latentia_io::{Decimal, Reader};
+
+use crate::{assert_refused, read, read_with, rows};
+
+#[test]
+fn dressed_numbers_have_their_plain_values() {
+    for (cell, value) in [
+        ("1,234,567.5", 1_234_567.5),
+        ("1.234.567,5", 1_234_567.5),
+        ("1\u{a0}234,5", 1234.5),
+        ("1'234.5", 1234.5),
+        ("12,34,567", 1_234_567.0),
+        ("-$12.50", -12.5),
+        ("($1,200.00)", -1200.0),
+        ("12,5 €", 12.5),
+        ("12.3%", 0.123),
+        ("−4", -4.0),
+        ("4-", -4.0),
+        ("１２.５", 12.5),
+        ("1,5E-03", 0.0015),
+        ("1.5D+02", 150.0),
+        ("TRUE", 1.0),
+    ] {
+        assert_eq!(
+            rows(&read(&format!("x\ty\n{cell}\t1\n2\t3\n")))[0],
+            [value, 1.0],
+            "{cell}"
+        );
+    }
+}
+
+#[test]
+fn dates_and_codes_are_text() {
+    for cell in [
+        "31.01.2024",
+        "1/31/2024",
+        "2024-01-31",
+        "12:30",
+        "A1",
+        "10.0.0.1",
+    ] {
+        let table = read(&format!("when;x\n{cell};1\n{cell};2\n"));
+        assert_eq!(rows(&table), [[1.0], [2.0]], "{cell}");
+    }
+}
+
+#[test]
+fn an_ambiguous_mark_is_settled_by_other_cells_or_refused() {
+    assert_eq!(rows(&read("1.234;0,5\n2;3\n"))[0], [1234.0, 0.5]);
+    assert_eq!(rows(&read("1,234\t0.5\n2\t3\n"))[0], [1234.0, 0.5]);
+    assert_eq!(rows(&read("\"1,234\",5\n2,3\n"))[0], [1234.0, 5.0]);
+    let text = "x\ty\n1,234\t5\n2\t3\n";
+    assert_refused(&Reader::new(), text, "--decimal");
+    assert_eq!(
+        rows(&read_with(&Reader::new().decimal(Decimal::Comma), text))[0],
+        [1.234, 5.0]
+    );
+}
+
+#[test]
+fn a_decimal_comma_may_first_appear_late() {
+    assert_eq!(
+        rows(&read(&("1;2\n".repeat(5000) + "1,5;2\n")))[5000],
+        [1.5, 2.0]
+    );
+}
+
+#[test]
+fn one_column_may_have_decimal_commas() {
+    assert_eq!(rows(&read("score\n0,5\n1\n2,25\n")), [[0.5], [1.0], [2.25]]);
+    assert_eq!(rows(&read("0,5\n2,05\n")), [[0.5], [2.05]]);
+    assert_eq!(rows(&read("0,5\n2,25\n")), [[0.0, 5.0], [2.0, 25.0]]);
+}
