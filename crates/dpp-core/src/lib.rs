@@ -1,1 +1,18 @@
-//! Pick or sample diverse subsets with determinantal point processes.
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod kernel;
+mod process;
+mod sample;
+mod select;
+mod spectrum;
+
+pub use error::Error;
+pub use kernel::{Kernel, QueryMeasure};
+pub use linalg_core::{
+    Error as MatrixError, Progress, Real, Step, View, median_distance, row_major,
+};
+pub use process::Dpp;
+pub use sample::{Method, Sampler, Sampling};
+pub use select::{Select, Selection, Stop, Window};
+pub use {nalgebra, rand};

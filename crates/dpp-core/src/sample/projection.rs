@@ -1,0 +1,158 @@
+//! Samplers that keep some eigenvectors, and then draw from the projection on them: each item in
+//! turn by the squared length of the part of its row that the earlier items do not span.
+
+use std::sync::Arc;
+
+use linalg_core::{parallel, simd};
+use rand::{Rng, RngExt};
+
+use super::proposals::Proposals;
+use super::{Engine, position_of};
+use crate::spectrum::{Coins, Spectrum};
+
+/// The share of a row's squared length below which the rest of it is rounding.
+const SPENT: f64 = 1e-20;
+
+#[derive(Debug)]
+pub(super) struct Projection<'a> {
+    spectrum: Arc<Spectrum<'a>>,
+    coins: Coins,
+    proposals: Option<Proposals>,
+    typical_size: usize,
+}
+
+impl<'a> Projection<'a> {
+    /// A sampler that updates every item's weight after each pick.
+    pub(super) fn new((spectrum, coins): (Arc<Spectrum<'a>>, Coins)) -> Self {
+        let typical_size = coins.probabilities().iter().sum::<f64>() as usize + 1;
+        Self {
+            spectrum,
+            coins,
+            proposals: None,
+            typical_size,
+        }
+    }
+
+    /// Makes it propose items by their first weights, and accept them by the share that is left.
+    pub(super) fn with_proposals(self) -> Self {
+        Self {
+            proposals: Some(Proposals::new(&self.spectrum)),
+            ..self
+        }
+    }
+
+    /// Whether the k ln k proposals of a draw cost less than k passes over the items.
+    pub(super) fn favours_proposals(&self) -> bool {
+        self.spectrum.vectors.items() > 32 + 8 * self.typical_size
+    }
+
+    fn draw_by_weights(&self, kept: &[usize], rng: &mut dyn Rng) -> Vec<usize> {
+        let vectors = self.spectrum.vectors.columns(kept);
+        let rows: Vec<&[f64]> = (0..vectors.nrows()).map(|item| vectors.row(item)).collect();
+        let mut weights: Vec<f64> = rows.iter().map(|row| simd::dot(row, row)).collect();
+        let (mut set, mut span) = (Vec::new(), Span::default());
+        while set.len() < kept.len() {
+            let target = rng.random::<f64>() * weights.iter().sum::<f64>();
+            let Some(item) = position_of(target, weights.iter().copied()) else {
+                continue;
+            };
+            weights[item] = 0.0;
+            let Some(direction) = span.extend(rows[item], SPENT) else {
+                continue;
+            };
+            set.push(item);
+            parallel::for_each_chunk(
+                &mut weights,
+                1024,
+                8 * vectors.as_slice().len(),
+                |first, weights| {
+                    let mut overlaps = vec![0.0; weights.len()];
+                    simd::dots(
+                        &rows[first..first + weights.len()],
+                        &[direction],
+                        &mut overlaps,
+                    );
+                    weights
+                        .iter_mut()
+                        .zip(overlaps)
+                        .for_each(|(weight, overlap)| {
+                            *weight = (*weight - overlap * overlap).max(0.0)
+                        });
+                },
+            );
+        }
+        set
+    }
+
+    fn draw_by_proposals(
+        &self,
+        proposals: &Proposals,
+        kept: &[usize],
+        rng: &mut dyn Rng,
+    ) -> Vec<usize> {
+        let vectors = &self.spectrum.vectors;
+        let (mut set, mut span) = (Vec::new(), Span::default());
+        let (mut row, mut scratch) = (vec![0.0; kept.len()], Vec::new());
+        while set.len() < kept.len() {
+            let column = kept[rng.random_range(..kept.len())];
+            let Some(item) = proposals.draw(vectors, column, rng, &mut scratch) else {
+                continue;
+            };
+            vectors.entries(item, kept, &mut row, &mut scratch);
+            if !set.contains(&item) && span.extend(&row, rng.random::<f64>().max(SPENT)).is_some() {
+                set.push(item);
+            }
+        }
+        set
+    }
+}
+
+impl Engine for Projection<'_> {
+    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
+        let kept = self.coins.toss(rng);
+        match &self.proposals {
+            Some(proposals) => self.draw_by_proposals(proposals, &kept, rng),
+            None => self.draw_by_weights(&kept, rng),
+        }
+    }
+
+    fn cost(&self) -> usize {
+        let size = self.typical_size;
+        let looked_at = if self.proposals.is_some() {
+            256 + 8 * size
+        } else {
+            self.spectrum.vectors.items()
+        };
+        (looked_at + 256) * size * (size + 32)
+    }
+}
+
+/// An orthonormal basis of the rows of the items drawn so far.
+#[derive(Default)]
+struct Span {
+    directions: Vec<Vec<f64>>,
+}
+
+impl Span {
+    /// Adds and returns the direction that `row` brings, if that holds more than `least_share` of
+    /// its squared length.
+    fn extend(&mut self, row: &[f64], least_share: f64) -> Option<&[f64]> {
+        let basis: Vec<&[f64]> = self.directions.iter().map(Vec::as_slice).collect();
+        let least = least_share * simd::dot(row, row);
+        let mut direction = row.to_vec();
+        let mut overlaps = vec![0.0; basis.len()];
+        // The second pass removes what cancellation left of the old directions.
+        for _ in 0..2 {
+            simd::dots(&[&direction], &basis, &mut overlaps);
+            if simd::dot(&direction, &direction) - simd::dot(&overlaps, &overlaps) <= least {
+                return None;
+            }
+            overlaps.iter_mut().for_each(|overlap| *overlap = -*overlap);
+            simd::add_combination(&mut direction, &overlaps, &basis);
+        }
+        let length = simd::dot(&direction, &direction).sqrt();
+        direction.iter_mut().for_each(|value| *value /= length);
+        self.directions.push(direction);
+        self.directions.last().map(Vec::as_slice)
+    }
+}

@@ -1,0 +1,112 @@
+use linalg_core::dense::{self, SymmetricEigen};
+use linalg_core::{PivotedCholesky, Progress, Residual, RowMatrix, check_memory};
+use rand::distr::Distribution;
+use rand::distr::weighted::WeightedIndex;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+use crate::Error;
+use crate::process::Likelihood;
+
+/// Pivots proposed between two passes over the items.
+const PROPOSALS: usize = 48;
+
+/// A Nyström approximation FFᵀ of L from below, by randomly pivoted Cholesky.
+///
+/// It serves as a proposal or, once complete, as an exact factor. No law depends on which pivots
+/// it took, so its generator has a fixed seed.
+pub(crate) struct Sketch<'k, 'a> {
+    kernel: &'k Likelihood<'a>,
+    cholesky: PivotedCholesky<'k>,
+    /// The items that are not yet spent.
+    residuals: Vec<Residual>,
+    rng: ChaCha8Rng,
+}
+
+impl<'k, 'a> Sketch<'k, 'a> {
+    pub(crate) fn new(kernel: &'k Likelihood<'a>) -> Self {
+        Self {
+            kernel,
+            cholesky: kernel.conditioned(),
+            residuals: kernel.open.clone(),
+            rng: ChaCha8Rng::seed_from_u64(0),
+        }
+    }
+
+    pub(crate) fn rank(&self) -> usize {
+        self.cholesky.pivots().len() - self.kernel.given.len()
+    }
+
+    /// Whether FFᵀ is L, up to rounding.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.residuals.is_empty()
+    }
+
+    /// Adds pivots until it is complete or has this rank.
+    pub(crate) fn grow(&mut self, rank: usize, progress: Progress<'_>) -> Result<(), Error> {
+        let rank = rank.min(self.kernel.open.len());
+        while self.rank() < rank && !self.is_complete() {
+            progress.report("sketching", self.rank(), rank)?;
+            check_memory(
+                self.kernel.scales.len(),
+                4 * self.rank(),
+                "use fewer items, a smoother kernel or explicit features",
+            )?;
+            self.add_pivots(rank);
+            self.cholesky.refresh(&mut self.residuals);
+            self.kernel
+                .kernel
+                .audit(self.cholesky.pivots(), &self.residuals)?;
+            let tolerance = if self.cholesky.is_full() {
+                f64::INFINITY
+            } else {
+                self.cholesky.tolerance()
+            };
+            self.residuals
+                .retain(|residual| residual.value() > tolerance);
+        }
+        Ok(())
+    }
+
+    /// F, in the kernel's unit.
+    pub(crate) fn factor(&self) -> RowMatrix {
+        self.cholesky
+            .factor(&self.kernel.scales, self.kernel.given.len())
+    }
+
+    /// The items with a positive diagonal entry in L - FFᵀ, and that entry.
+    pub(crate) fn remainder(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.residuals
+            .iter()
+            .map(|&residual| (residual.item(), self.kernel.variance(residual)))
+    }
+
+    /// Proposes pivots by their stale residuals, and accepts each by the share of that which is
+    /// left. That draws by the fresh residuals, without a pass over the items for each.
+    fn add_pivots(&mut self, rank: usize) {
+        let variances = self
+            .remainder()
+            .map(|(_, variance)| variance.max(f64::MIN_POSITIVE));
+        let proposal =
+            WeightedIndex::new(variances).expect("the weights are positive and in range");
+        let first = proposal.sample(&mut self.rng);
+        // The first residual is fresh, so a refusal can only mean that it is spent.
+        self.cholesky.push(self.residuals[first].item());
+        for _ in 1..PROPOSALS {
+            if self.rank() < rank {
+                let stale = self.residuals[proposal.sample(&mut self.rng)];
+                self.cholesky
+                    .push_above(stale.item(), self.rng.random::<f64>() * stale.value());
+            }
+        }
+        self.residuals.remove(first);
+    }
+}
+
+/// The eigendecomposition of FᵀF.
+pub(crate) fn dual_eigen(factor: &RowMatrix) -> Result<SymmetricEigen, Error> {
+    let product = dense::cross_product(factor.nrows(), factor.ncols(), &|rows| {
+        RowMatrix::from_view(factor.view().rows(rows))
+    });
+    Ok(SymmetricEigen::new(product.view())?)
+}

@@ -1,0 +1,124 @@
+use std::ops::Range;
+use std::sync::Arc;
+
+use linalg_core::{Gram, RowMatrix, View, dense, parallel, simd};
+
+/// Items in a block that stays in the second cache.
+const BLOCK: usize = 256;
+
+/// The n x r matrix U of L's eigenvectors: a row for each item, a column for each eigenvalue.
+#[derive(Debug)]
+pub(crate) enum Eigenvectors<'a> {
+    Explicit(RowMatrix),
+    /// `U_ij` is the inner product of item i's scaled features and row j of `map`. U would be as
+    /// large as the data, so it is never formed.
+    Dual {
+        gram: Arc<Gram<'a>>,
+        scales: Vec<f64>,
+        map: RowMatrix,
+    },
+}
+
+impl Eigenvectors<'_> {
+    pub(crate) fn items(&self) -> usize {
+        match self {
+            Self::Explicit(vectors) => vectors.nrows(),
+            Self::Dual { scales, .. } => scales.len(),
+        }
+    }
+
+    /// A range of the rows of U.
+    pub(crate) fn block(&self, items: Range<usize>) -> RowMatrix {
+        match self {
+            Self::Explicit(vectors) => RowMatrix::from_view(vectors.view().rows(items)),
+            Self::Dual { gram, scales, map } => mapped(gram, scales, items, map.view()),
+        }
+    }
+
+    /// Applies `task` to each block of rows of U, in order.
+    pub(crate) fn map_blocks<R: Send>(&self, task: impl Fn(&RowMatrix) -> R + Sync) -> Vec<R> {
+        let cost = match self {
+            Self::Explicit(vectors) => 8 * vectors.ncols(),
+            Self::Dual { map, .. } => map.as_slice().len(),
+        };
+        parallel::map_ranges(self.items(), BLOCK, self.items() * cost, |items| {
+            task(&self.block(items))
+        })
+    }
+
+    /// For each item i, the sum over j of `weights[j] * U_ij²`, at most 1.
+    pub(crate) fn mix(&self, weights: &[f64]) -> Vec<f64> {
+        let mix = |row: &[f64]| {
+            row.iter()
+                .zip(weights)
+                .fold(0.0, |sum, (entry, weight)| sum + weight * entry * entry)
+                .min(1.0)
+        };
+        self.map_blocks(|block| {
+            (0..block.nrows())
+                .map(|row| mix(block.row(row)))
+                .collect::<Vec<f64>>()
+        })
+        .concat()
+    }
+
+    /// Some columns of U.
+    pub(crate) fn columns(&self, columns: &[usize]) -> RowMatrix {
+        let mut chosen = RowMatrix::zeros(self.items(), columns.len());
+        match self {
+            Self::Explicit(_) => (0..self.items()).for_each(|item| {
+                self.entries(item, columns, chosen.row_mut(item), &mut Vec::new())
+            }),
+            Self::Dual { gram, scales, map } => {
+                let map = RowMatrix::from_fn(columns.len(), map.ncols(), |row, column| {
+                    map[(columns[row], column)]
+                });
+                chosen.for_each_block(
+                    BLOCK,
+                    self.items() * map.as_slice().len(),
+                    |first, block| {
+                        let items = first..first + block.len() / columns.len();
+                        block.copy_from_slice(mapped(gram, scales, items, map.view()).as_slice());
+                    },
+                );
+            }
+        }
+        chosen
+    }
+
+    /// Writes some entries of one row of U into `out`.
+    pub(crate) fn entries(
+        &self,
+        item: usize,
+        columns: &[usize],
+        out: &mut [f64],
+        scratch: &mut Vec<f64>,
+    ) {
+        match self {
+            Self::Explicit(vectors) => out
+                .iter_mut()
+                .zip(columns)
+                .for_each(|(out, &column)| *out = vectors[(item, column)]),
+            Self::Dual { gram, scales, map } => {
+                scratch.resize(map.ncols(), 0.0);
+                gram.copy_features(item, scales[item], scratch);
+                out.iter_mut()
+                    .zip(columns)
+                    .for_each(|(out, &column)| *out = simd::dot(scratch, map.row(column)));
+            }
+        }
+    }
+}
+
+/// The features of a range of items, each of length `scales[item]`.
+pub(super) fn feature_block(gram: &Gram<'_>, scales: &[f64], items: Range<usize>) -> RowMatrix {
+    let mut block = RowMatrix::zeros(items.len(), gram.feature_count().unwrap_or(0));
+    for (row, item) in items.enumerate() {
+        gram.copy_features(item, scales[item], block.row_mut(row));
+    }
+    block
+}
+
+fn mapped(gram: &Gram<'_>, scales: &[f64], items: Range<usize>, map: View<'_, f64>) -> RowMatrix {
+    dense::multiply(feature_block(gram, scales, items).view(), map.transpose())
+}

@@ -1,0 +1,57 @@
+use super::table::{Table, with_view};
+use crate::real::unit_scale;
+use crate::{Error, Real, RowMatrix, View, simd};
+
+/// Rows that stand for a larger table.
+const SAMPLE_ROWS: usize = 512;
+
+/// The median Euclidean distance between rows that differ: the usual bandwidth of an rbf kernel.
+///
+/// Past 512 rows it is taken over 512 of them, spread by a fixed rule. If those are all equal it
+/// is 1.
+///
+/// # Errors
+/// [`Error::NotFinite`] for a row that it reads.
+pub fn median_distance<'a, T: Real>(points: impl Into<View<'a, T>>) -> Result<f64, Error> {
+    of_table(&Table::new(points.into()))
+}
+
+fn of_table(points: &Table<'_>) -> Result<f64, Error> {
+    let (len, count) = (points.nrows(), points.nrows().min(SAMPLE_ROWS));
+    let mut sample = RowMatrix::<f64>::zeros(count, points.ncols());
+    for stratum in 0..count {
+        // Equal steps could fall in with a period of the data; the golden ratio falls in with none.
+        let (start, end) = (stratum * len / count, (stratum + 1) * len / count);
+        let row =
+            start + ((stratum as f64 * 0.618_033_988_75).fract() * (end - start) as f64) as usize;
+        with_view!(points, view => view.copy_row(row, sample.row_mut(stratum)));
+    }
+    let largest = sample
+        .view()
+        .largest_magnitude()
+        .or_else(|_| with_view!(points, view => view.largest_magnitude()))?;
+    let scale = unit_scale(largest);
+    sample
+        .as_mut_slice()
+        .iter_mut()
+        .for_each(|value| *value *= scale);
+
+    let rows: Vec<&[f64]> = (0..count).map(|row| sample.row(row)).collect();
+    let mut all = vec![0.0; count * count];
+    simd::squared_distances(&rows, &rows, &mut all);
+    let below_diagonal = (0..count).flat_map(|row| &all[row * count..][..row]);
+    let mut squares: Vec<f64> = below_diagonal
+        .copied()
+        .filter(|&square| square > 0.0)
+        .collect();
+    let Some(last) = squares.len().checked_sub(1) else {
+        return Ok(1.0);
+    };
+    let mut nth = |index| {
+        squares
+            .select_nth_unstable_by(index, f64::total_cmp)
+            .1
+            .sqrt()
+    };
+    Ok((nth(last / 2) + nth(last.div_ceil(2))) / 2.0 / scale)
+}

@@ -1,0 +1,7 @@
+//! The two layout types that all computation runs on.
+
+mod owned;
+mod view;
+
+pub use owned::RowMatrix;
+pub use view::{View, row_major};

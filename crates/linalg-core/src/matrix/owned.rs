@@ -1,0 +1,143 @@
+use std::ops::{Index, IndexMut};
+
+use nalgebra::DMatrix;
+
+use crate::{Real, View, parallel};
+
+const CACHE_LINE: usize = 64;
+
+/// An owned matrix that holds one row after another, starting on a cache line.
+#[derive(Debug)]
+pub struct RowMatrix<T = f64> {
+    storage: Vec<T>,
+    offset: usize,
+    rows: usize,
+    columns: usize,
+}
+
+impl<T: Real> RowMatrix<T> {
+    /// A matrix of zeros.
+    pub fn zeros(rows: usize, columns: usize) -> Self {
+        let slack = CACHE_LINE / size_of::<T>();
+        let storage = vec![T::default(); rows * columns + slack];
+        let offset = storage.as_ptr().align_offset(CACHE_LINE).min(slack);
+        Self {
+            storage,
+            offset,
+            rows,
+            columns,
+        }
+    }
+
+    /// The matrix whose entries are `entry(row, column)`.
+    pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> T) -> Self {
+        let mut matrix = Self::zeros(rows, columns);
+        for row in 0..rows {
+            for (column, value) in matrix.row_mut(row).iter_mut().enumerate() {
+                *value = entry(row, column);
+            }
+        }
+        matrix
+    }
+
+    /// A copy of a view, converting its type.
+    pub fn from_view<U: Real>(view: View<'_, U>) -> Self {
+        let mut matrix = Self::zeros(view.nrows(), view.ncols());
+        for row in 0..view.nrows() {
+            view.copy_row(row, matrix.row_mut(row));
+        }
+        matrix
+    }
+
+    /// The number of rows.
+    pub fn nrows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn ncols(&self) -> usize {
+        self.columns
+    }
+
+    /// All entries, row after row.
+    #[inline]
+    pub fn as_slice(&self) -> &[T] {
+        &self.storage[self.offset..][..self.rows * self.columns]
+    }
+
+    /// All entries, row after row.
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        &mut self.storage[self.offset..][..self.rows * self.columns]
+    }
+
+    /// One row.
+    #[inline]
+    pub fn row(&self, row: usize) -> &[T] {
+        &self.as_slice()[row * self.columns..][..self.columns]
+    }
+
+    /// One row.
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
+        let columns = self.columns;
+        &mut self.as_mut_slice()[row * columns..][..columns]
+    }
+
+    /// Borrows the matrix.
+    pub fn view(&self) -> View<'_, T> {
+        View::of_rows(self.as_slice(), self.rows, self.columns, self.columns)
+    }
+
+    /// A copy as an nalgebra matrix.
+    pub fn to_dmatrix(&self) -> DMatrix<T> {
+        DMatrix::from_row_slice(self.rows, self.columns, self.as_slice())
+    }
+
+    /// Calls `task` with the first row's number and the entries of each block of `block_rows`
+    /// rows, on threads if `work` multiply-adds deserve them.
+    pub fn for_each_block(
+        &mut self,
+        block_rows: usize,
+        work: usize,
+        task: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        let columns = self.columns;
+        parallel::for_each_chunk(
+            self.as_mut_slice(),
+            block_rows * columns,
+            work,
+            |start, block| {
+                task(start / columns, block);
+            },
+        );
+    }
+}
+
+impl<T: Real> Clone for RowMatrix<T> {
+    fn clone(&self) -> Self {
+        Self::from_view(self.view())
+    }
+}
+
+impl<T: Real> Index<(usize, usize)> for RowMatrix<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, (row, column): (usize, usize)) -> &T {
+        &self.row(row)[column]
+    }
+}
+
+impl<T: Real> IndexMut<(usize, usize)> for RowMatrix<T> {
+    #[inline]
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut T {
+        &mut self.row_mut(row)[column]
+    }
+}
+
+impl<'a, T: Real> From<&'a RowMatrix<T>> for View<'a, T> {
+    fn from(matrix: &'a RowMatrix<T>) -> Self {
+        matrix.view()
+    }
+}

@@ -1,0 +1,68 @@
+use crate::{Gram, Precision, Real, RowMatrix, simd};
+
+/// An orthonormal basis of the pivots' features. An item's row of the Cholesky factor is its
+/// coordinates in this basis, so no rows need be stored.
+#[derive(Debug, Default)]
+pub(super) struct Basis {
+    /// One aligned row for each direction.
+    directions: Vec<RowMatrix>,
+    /// The same directions, where the features are multiplied in `f32`.
+    narrow: Vec<RowMatrix<f32>>,
+}
+
+impl Basis {
+    pub(super) fn push(
+        &mut self,
+        gram: &Gram<'_>,
+        item: usize,
+        threshold: f64,
+        precision: Precision,
+    ) -> Option<f64> {
+        let mut direction = RowMatrix::zeros(1, gram.feature_count()?);
+        let vector = direction.as_mut_slice();
+        gram.copy_features(item, 1.0, vector);
+        self.project_out(vector);
+        let mut residual = simd::dot(vector, vector);
+        // Cancellation leaves some of the old directions behind; a second pass is enough.
+        if residual < 0.5 {
+            self.project_out(vector);
+            residual = simd::dot(vector, vector);
+        }
+        if residual <= threshold {
+            return None;
+        }
+        let scale = residual.sqrt().recip();
+        vector.iter_mut().for_each(|value| *value *= scale);
+        if gram.runs_in_f32(precision) {
+            self.narrow.push(RowMatrix::from_view(direction.view()));
+        }
+        self.directions.push(direction);
+        Some(residual)
+    }
+
+    pub(super) fn project_out(&self, vector: &mut [f64]) {
+        let directions = slices(&self.directions);
+        let mut weights = vec![0.0; directions.len()];
+        simd::dots(&[vector], &directions, &mut weights);
+        weights.iter_mut().for_each(|weight| *weight = -*weight);
+        simd::add_combination(vector, &weights, &directions);
+    }
+
+    pub(super) fn columns(
+        &self,
+        gram: &Gram<'_>,
+        items: &[usize],
+        from: usize,
+        precision: Precision,
+    ) -> Vec<f64> {
+        if gram.runs_in_f32(precision) {
+            gram.cosines(items, &slices(&self.narrow[from..]), precision)
+        } else {
+            gram.cosines(items, &slices(&self.directions[from..]), precision)
+        }
+    }
+}
+
+fn slices<T: Real>(rows: &[RowMatrix<T>]) -> Vec<&[T]> {
+    rows.iter().map(RowMatrix::as_slice).collect()
+}

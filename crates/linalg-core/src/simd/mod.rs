@@ -1,0 +1,26 @@
+//! Vector kernels, which pick AVX-512, AVX2, SSE or NEON at run time.
+//!
+//! Slices that belong together must be equally long; a kernel panics if one is too short.
+
+mod exp;
+mod pairwise;
+mod vector;
+
+pub use exp::exp_in_place;
+pub use pairwise::dots;
+pub(crate) use pairwise::squared_distances;
+pub(crate) use vector::squared_row_norms;
+pub use vector::{add_combination, add_scaled, dot, rotate};
+
+use fearless_simd::{Level, SimdFloatElement};
+
+/// The widest vector of `T` that the instruction set `S` has.
+type Lanes<T, S> = <T as SimdFloatElement>::Native<S>;
+
+/// Runs a plain loop compiled for this processor, so that the compiler can vectorise it.
+///
+/// Mark `body` with `#[inline(always)]`: what is not inlined keeps the baseline instructions.
+#[inline]
+pub fn vectorized<R>(body: impl FnOnce() -> R) -> R {
+    fearless_simd::dispatch!(Level::new(), _ => body())
+}
