@@ -1,6 +1,7 @@
 //! The settings, and the path from a file to a table.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::prepare::{self, Missing, Scale};
@@ -115,6 +116,7 @@ impl Reader {
             frame,
             original,
             kept_rows: None,
+            text_labels: OnceLock::new(),
             aside: None,
             scaling: None,
             notes,
@@ -140,14 +142,18 @@ impl Reader {
         array::refuse_name(name)?;
         let keep_gaps = self.missing == Missing::Keep;
         if self.transpose {
-            let (frame, _) = text::read(
+            let (frame, rows) = text::read(
                 bytes,
                 self.overrides,
                 &Selection::default(),
                 keep_gaps,
                 notes,
             )?;
-            let frame = frame.transposed();
+            let frame = Frame {
+                labels: rows.labels(None),
+                ..frame
+            }
+            .transposed();
             return Ok((self.select(frame.clone())?, Original::Transposed(frame)));
         }
         let (frame, rows) = text::read(bytes, self.overrides, &self.selection, keep_gaps, notes)?;

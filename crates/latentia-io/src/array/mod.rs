@@ -98,8 +98,8 @@ impl Array {
         let in_place = self.big_endian == NATIVE_BIG_ENDIAN
             && data.as_ptr().addr().is_multiple_of(self.element.size());
         let buffer = match self.element {
-            Element::F32 if in_place => Buffer::FileF32(bytes, range),
-            Element::F64 if in_place => Buffer::FileF64(bytes, range),
+            Element::F32 if in_place => Buffer::RawF32(bytes, range),
+            Element::F64 if in_place => Buffer::RawF64(bytes, range),
             element => element.decode(data, self.big_endian)?,
         };
         Ok(Matrix::new(buffer, self.shape))

@@ -21,7 +21,8 @@ pub(crate) fn finish(
     // A pass over a mapped array can cost more than the algorithm, which checks it anyway.
     let is_untouched =
         !is_text && missing == Missing::Refuse && scale != Scale::Standard && !has_aside;
-    if !is_untouched {
+    let is_complete = matches!(&table.original, Original::Text(rows) if rows.is_complete);
+    if !is_untouched && !is_complete {
         gaps::settle(table, missing)?;
     }
     if has_aside {

@@ -9,14 +9,14 @@ use super::Values;
 use crate::error::Result;
 use crate::source::{Bytes, reserve};
 
-/// Floats that are either owned or still in the bytes of their file.
+/// Floats that are either in a vector or in raw bytes, such as those of their file.
 #[derive(Debug)]
 pub(crate) enum Buffer {
     F32(Vec<f32>),
     F64(Vec<f64>),
     /// The range is aligned for its type, and in this machine's byte order.
-    FileF32(Arc<Bytes>, Range<usize>),
-    FileF64(Arc<Bytes>, Range<usize>),
+    RawF32(Arc<Bytes>, Range<usize>),
+    RawF64(Arc<Bytes>, Range<usize>),
 }
 
 /// The shape of a dense matrix, and its order in memory.
@@ -80,10 +80,10 @@ impl Matrix {
         match &*self.buffer {
             Buffer::F32(values) => Values::F32(shape.view(values)),
             Buffer::F64(values) => Values::F64(shape.view(values)),
-            Buffer::FileF32(bytes, range) => {
+            Buffer::RawF32(bytes, range) => {
                 Values::F32(shape.view(cast_slice(&bytes[range.clone()])))
             }
-            Buffer::FileF64(bytes, range) => {
+            Buffer::RawF64(bytes, range) => {
                 Values::F64(shape.view(cast_slice(&bytes[range.clone()])))
             }
         }

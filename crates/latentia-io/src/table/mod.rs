@@ -5,6 +5,7 @@ mod matrix;
 mod values;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use nalgebra::DMatrix;
 
@@ -26,6 +27,8 @@ pub struct Table {
     pub(crate) original_len: usize,
     /// The original number of each row, if some were dropped.
     pub(crate) kept_rows: Option<Vec<usize>>,
+    /// A text's labels are made when first asked for, since a string a row is slow to allocate.
+    pub(crate) text_labels: OnceLock<Option<Vec<String>>>,
     pub(crate) aside: Option<Vec<f64>>,
     pub(crate) scaling: Option<Scaling>,
     pub(crate) notes: Vec<Note>,
@@ -60,7 +63,13 @@ impl Table {
 
     /// The label of each kept row, if the file has a column of them.
     pub fn labels(&self) -> Option<&[String]> {
-        self.frame.labels.as_deref()
+        match &self.original {
+            Original::Text(rows) => self
+                .text_labels
+                .get_or_init(|| rows.labels(self.kept_rows.as_deref()))
+                .as_deref(),
+            _ => self.frame.labels.as_deref(),
+        }
     }
 
     /// The column named by [`Reader::aside`](crate::Reader::aside): unscaled, a value a kept row.

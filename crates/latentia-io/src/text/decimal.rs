@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 
 use super::layout::Layout;
+use super::lines::{line_number, line_start};
 use super::number::{Cell, Decimal};
-use super::scanner::{Delimiter, Record, Scanner, line_number, line_start, sample};
+use super::record::Record;
+use super::scanner::{Delimiter, Scanner, sample};
 use crate::Note;
 use crate::error::{ErrorKind, Result};
 

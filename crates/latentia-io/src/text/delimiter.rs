@@ -1,8 +1,10 @@
 //! Finding the delimiter: the one that exposes the most digits as numbers.
 
 use super::Overrides;
+use super::lines::next_line;
 use super::number::{Cell, Decimal};
-use super::scanner::{Delimiter, Record, next_line, sample};
+use super::record::Record;
+use super::scanner::{Delimiter, sample};
 
 /// The delimiter, and where the text starts once Excel's `sep=;` line is passed.
 pub(super) fn find(text: &str, overrides: Overrides) -> (Delimiter, usize) {
@@ -97,8 +99,8 @@ fn fit(delimiter: Delimiter, records: &[Record<'_>]) -> Option<Fit> {
     })
 }
 
-/// Tells one column of `0,25` from two of integers: by a single name above it, or by a fraction
-/// such as `05`, which no integer would be written as.
+/// Tells one column of `0,25` from two of integers: by a single name above it, or by a part
+/// such as `05` or `-0`, which no integer would be written as.
 fn is_column_of_decimal_commas(lines: &[Record<'_>], decimal: Option<Decimal>) -> bool {
     let Some(first) = lines.first().filter(|_| decimal != Some(Decimal::Point)) else {
         return false;
@@ -110,12 +112,14 @@ fn is_column_of_decimal_commas(lines: &[Record<'_>], decimal: Option<Decimal>) -
             && !row.line.contains('.')
             && Cell::parse(row.fields[0].text, Decimal::Comma) != Cell::Word
     };
-    let has_padded_fraction = |row: &Record<'_>| {
-        row.line
-            .split_once(",0")
-            .is_some_and(|(_, rest)| !rest.is_empty())
+    let is_no_integer = |row: &Record<'_>| {
+        row.line.starts_with("-0,")
+            || row
+                .line
+                .split_once(",0")
+                .is_some_and(|(_, rest)| !rest.is_empty())
     };
     rows.iter().all(is_one_value)
         && rows.iter().any(|row| row.line.contains(','))
-        && (is_named || decimal.is_some() || rows.iter().any(has_padded_fraction))
+        && (is_named || decimal.is_some() || rows.iter().any(is_no_integer))
 }

@@ -1,9 +1,11 @@
 //! Totals and notes below a table.
 
 use super::layout::Layout;
+use super::lines::line_start;
 use super::number::Cell;
 use super::profile::{Kind, Profile};
-use super::scanner::{Delimiter, Record, Scanner, line_start};
+use super::record::Record;
+use super::scanner::{Delimiter, Scanner};
 
 const MAX_FOOTER_LINES: usize = 50;
 const SUMMARIES: [&str; 14] = [

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::profile::{Kind, Profile};
-use super::scanner::{Delimiter, Record};
+use super::record::Record;
+use super::scanner::Delimiter;
 
 /// A name for each column, or `None` if `header` cannot be matched to the columns of `rows`.
 pub(super) fn names(
@@ -33,7 +34,7 @@ pub(super) fn names(
     // R and printed data frames give the column of row names no cell in the header.
     if names.len() + 1 == width
         && profile.kinds[width - 1] != Kind::Empty
-        && starts_with_row_names(rows, profile, delimiter)
+        && starts_with_row_names(header, rows, profile, delimiter)
     {
         names.insert(0, String::new());
     }
@@ -53,15 +54,21 @@ pub(super) fn names(
 }
 
 /// Bare integers need more of a sign than words do, since the "header" may be a short title.
-fn starts_with_row_names(rows: &[&Record<'_>], profile: &Profile, delimiter: Delimiter) -> bool {
+fn starts_with_row_names(
+    header: &Record<'_>,
+    rows: &[&Record<'_>],
+    profile: &Profile,
+    delimiter: Delimiter,
+) -> bool {
     let firsts = || rows.iter().map(|row| row.fields[0]);
     let are_keys = firsts().all(|field| field.text.parse::<u64>().is_ok())
         && firsts().map(|field| field.text).all_unique();
     let starts_low = firsts()
         .next()
         .is_some_and(|field| matches!(field.text, "0" | "1"));
+    let is_indented = header.line.starts_with(' ');
+    let is_no_title =
+        is_indented || profile.width() > 2 && (starts_low || delimiter != Delimiter::Spaces);
     profile.kinds[0] == Kind::Text
-        || are_keys
-            && (firsts().all(|field| field.quoted)
-                || profile.width() > 2 && (starts_low || delimiter != Delimiter::Spaces))
+        || are_keys && (is_no_title || firsts().all(|field| field.quoted))
 }

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
+use super::lines::line_number;
 use super::number::Cell;
 use super::profile::{Kind, Profile};
-use super::scanner::{Delimiter, Record, Scanner, line_number, sample};
+use super::record::Record;
+use super::scanner::{Delimiter, Scanner, sample};
 use super::{Overrides, delimiter, footer, header, numeric_header};
 use crate::Note;
 use crate::error::{ErrorKind, Result};

@@ -5,14 +5,17 @@
 //! all of their cells, do columns get their [`roles`].
 
 mod body;
+mod chunk;
 mod decimal;
 mod delimiter;
 mod footer;
 mod header;
 mod layout;
+mod lines;
 mod number;
 mod numeric_header;
 mod profile;
+mod record;
 mod roles;
 mod rows;
 mod scanner;
@@ -20,21 +23,21 @@ mod scanner;
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use self::body::Body;
+use self::chunk::Census;
 use self::layout::Layout;
+use self::lines::line_numbers;
 use self::number::Cell;
 pub use self::number::Decimal;
 use self::roles::Columns;
 pub(crate) use self::rows::TextRows;
 pub use self::scanner::Delimiter;
-use self::scanner::{Scanner, line_numbers};
 use crate::Note;
 use crate::error::{ErrorKind, Result};
 use crate::selection::Selection;
 use crate::source::Bytes;
-use crate::table::{Buffer, Frame, Matrix, Shape, pick};
+use crate::table::{Frame, pick};
 
 /// What the user has said about a text, so that it is not guessed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -44,7 +47,8 @@ pub(crate) struct Overrides {
     pub(crate) header: Option<bool>,
 }
 
-/// The chosen columns, with the one to set aside last, and the rows that they came from.
+/// The chosen columns, with the one to set aside last, and the rows that they came from, which
+/// hold the labels.
 pub(crate) fn read(
     bytes: Bytes,
     overrides: Overrides,
@@ -60,29 +64,28 @@ pub(crate) fn read(
         Some(mark) => vec![mark; layout.width],
         None => decimal::find(&text, &layout, notes)?,
     };
-    let mut body = Body::parse(&text, &layout, &marks)?;
+    let (body, mut census) = Body::parse(&text, &layout, &marks)?;
     if layout.keeps_blank_rows {
-        trim_blank_rows(&mut body);
+        census.trim_blank_rows();
     }
-    if body.starts.is_empty() {
+    if census.starts.is_empty() {
         return Err(ErrorKind::NoRows);
     }
-    notes.extend(left_out_lines(&text, &layout, &body));
+    notes.extend(left_out_lines(&text, &layout, &census));
 
     let chosen = selection.resolve(layout.width, layout.names.as_deref())?;
-    let columns = Columns::classify(&text, &layout, &body, keep_gaps);
+    let columns = Columns::classify(&text, &layout, &census, keep_gaps);
     let (values, labels) = columns.choose(&chosen, notes)?;
     let numeric = columns
         .numeric()
         .into_iter()
         .map(|j| (j, marks[j]))
         .collect();
-    let shape = Shape::by_row(body.starts.len(), values.len());
+    let is_complete = census.is_complete(&values);
     let frame = Frame {
-        matrix: Matrix::new(Buffer::F64(body.take_values(&values)?), shape),
+        matrix: body.into_matrix(census.starts.len(), &values)?,
         names: layout.names.as_deref().map(|names| pick(names, &values)),
-        labels: (!labels.is_empty())
-            .then(|| read_labels(&text, layout.delimiter, &body.starts, &labels)),
+        labels: None,
         positions: Some(values),
     };
     Ok((
@@ -90,8 +93,10 @@ pub(crate) fn read(
         TextRows {
             bytes,
             layout,
-            starts: body.starts,
+            starts: census.starts,
             numeric,
+            is_complete,
+            label_columns: labels,
         },
     ))
 }
@@ -118,70 +123,30 @@ fn refuse_binary(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// Blank rows at the end are padding, except for those that make the matrix square.
-fn trim_blank_rows(body: &mut Body) {
-    let (nrows, width) = (body.starts.len(), body.tallies.len());
-    let trailing = body
-        .starts
-        .iter()
-        .rev()
-        .zip(body.blank_rows.iter().rev())
-        .take_while(|(row, blank)| row == blank)
-        .count();
-    let used = body
-        .tallies
-        .iter()
-        .rposition(|tally| tally.blank < nrows)
-        .map_or(0, |last| last + 1);
-    let square = [width, used]
-        .into_iter()
-        .find(|side| (nrows - trailing..=nrows).contains(side));
-    body.truncate(square.unwrap_or(nrows - trailing));
-}
-
-fn left_out_lines(text: &str, layout: &Layout, body: &Body) -> impl Iterator<Item = Note> + use<> {
+fn left_out_lines(
+    text: &str,
+    layout: &Layout,
+    census: &Census,
+) -> impl Iterator<Item = Note> + use<> {
     // What looked like a footer may have been the end of a quoted field.
     let outside = layout
         .skipped
         .iter()
-        .filter(|&&at| at < layout.body.start || at >= body.end);
-    let skipped = outside.chain(&body.remarks).copied().sorted().collect_vec();
-    let inner_blanks = body
+        .filter(|&&at| at < layout.body.start || at >= census.end);
+    let skipped = outside
+        .chain(&census.remarks)
+        .copied()
+        .sorted()
+        .collect_vec();
+    let inner_blanks = census
         .blank_rows
         .iter()
-        .filter(|&at| Some(at) < body.starts.last())
+        .filter(|&at| Some(at) < census.starts.last())
         .count();
     let skipped = (!skipped.is_empty()).then(|| Note::SkippedLines(line_numbers(text, &skipped)));
     skipped.into_iter().chain(
         (inner_blanks > 0 && !layout.keeps_blank_rows).then_some(Note::BlankRows(inner_blanks)),
     )
-}
-
-fn read_labels(
-    text: &str,
-    delimiter: Delimiter,
-    starts: &[usize],
-    columns: &[usize],
-) -> Vec<String> {
-    let label = |&at: &usize| {
-        let cell = |&j: &usize| {
-            Scanner::new(text, delimiter, at)
-                .fields()
-                .nth(j)
-                .map(|field| field.to_label())
-                .unwrap_or_default()
-        };
-        columns
-            .iter()
-            .map(cell)
-            .reduce(|label, more| label + " " + &more)
-            .unwrap_or_default()
-    };
-    if text.len() > 1 << 20 {
-        starts.par_iter().map(label).collect()
-    } else {
-        starts.iter().map(label).collect()
-    }
 }
 
 /// Whether `text` reads as a number or a gap.

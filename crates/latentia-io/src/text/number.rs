@@ -23,6 +23,15 @@ const MISSING: [&str; 22] = [
     "?", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none", "\\n", ".", "-", "--", "–",
     "—", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
 ];
+const KEYWORDS: [(&str, f64); 7] = [
+    ("true", 1.0),
+    ("false", 0.0),
+    ("inf", f64::INFINITY),
+    ("+inf", f64::INFINITY),
+    ("-inf", f64::NEG_INFINITY),
+    ("infinity", f64::INFINITY),
+    ("-infinity", f64::NEG_INFINITY),
+];
 const CURRENCY_SIGNS: [char; 10] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '￥'];
 const CURRENCY_CODES: [&str; 8] = ["USD", "EUR", "GBP", "CHF", "US$", "R$", "kr", "zł"];
 
@@ -32,17 +41,13 @@ impl Cell {
         if text.is_empty() {
             return Self::Blank;
         }
-        match bare(text, decimal).or_else(|| dressed(text, decimal)) {
-            Some(number) if number.is_nan() => Self::Missing,
-            Some(number) => Self::Number(number),
-            None if MISSING
-                .iter()
-                .any(|marker| marker.eq_ignore_ascii_case(text)) =>
-            {
-                Self::Missing
-            }
-            None if text.eq_ignore_ascii_case("true") => Self::Number(1.0),
-            None if text.eq_ignore_ascii_case("false") => Self::Number(0.0),
+        if let Some(number) = bare(text, decimal).or_else(|| dressed(text, decimal)) {
+            return Self::Number(number);
+        }
+        let is = |word: &str| word.len() == text.len() && word.eq_ignore_ascii_case(text);
+        match KEYWORDS.iter().find(|(word, _)| is(word)) {
+            Some(&(_, number)) => Self::Number(number),
+            None if MISSING.into_iter().any(is) => Self::Missing,
             None => Self::Word,
         }
     }
@@ -68,41 +73,82 @@ impl Cell {
     }
 }
 
-/// The number that `bytes` start with, and its length. This is the hot path of reading text.
-#[inline]
+/// Every power of ten that a fraction of the quick path can need.
+const POWERS_OF_TEN: [f64; 16] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+];
+
+/// The finite number that `bytes` start with, and its length.
+#[inline(always)]
 pub(super) fn leading_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
-    // Short integers, which fill tables of pixels and counts, need no float parser.
-    let (mut whole, mut length) = (0, 0);
-    while let Some(digit @ b'0'..=b'9') = bytes.get(length).filter(|_| length < 4) {
-        whole = whole * 10 + u32::from(digit - b'0');
-        length += 1;
-    }
-    if length > 0
-        && matches!(
-            bytes.get(length),
-            Some(b',' | b';' | b'\t' | b' ' | b'\n' | b'\r')
-        )
-        && decimal == Decimal::Point
+    // Spotting a full-precision float early saves scanning it twice.
+    let are_digits = |word: u64| word & 0xf0f0_f0f0_f0f0_f0f0 == 0x3030_3030_3030_3030;
+    if bytes
+        .get(8..)
+        .and_then(<[u8]>::first_chunk)
+        .is_some_and(|&word| are_digits(u64::from_le_bytes(word)))
     {
-        return Some((whole.into(), length));
+        return long_number(bytes, decimal);
     }
+    let is_negative = bytes.first() == Some(&b'-');
+    let (mut at, mut digits) = (usize::from(is_negative), 0_i64);
+    let mut take_digits = |at: &mut usize| {
+        let start = *at;
+        while let Some(digit @ b'0'..=b'9') = bytes.get(*at) {
+            digits = digits
+                .wrapping_mul(10)
+                .wrapping_add(i64::from(digit - b'0'));
+            *at += 1;
+        }
+        *at - start
+    };
+    let (whole, mut fraction) = (take_digits(&mut at), 0);
+    if bytes.get(at)
+        == Some(if decimal == Decimal::Point {
+            &b'.'
+        } else {
+            &b','
+        })
+    {
+        at += 1;
+        fraction = take_digits(&mut at);
+    }
+    if whole + fraction == 0 {
+        return None;
+    }
+    if whole + fraction >= POWERS_OF_TEN.len() || matches!(bytes.get(at), Some(b'e' | b'E')) {
+        return long_number(bytes, decimal);
+    }
+    // Up to 15 digits and their power of ten are exact, so the quotient is correctly rounded.
+    let magnitude = if fraction == 0 {
+        digits as f64
+    } else {
+        digits as f64 / POWERS_OF_TEN[fraction]
+    };
+    Some((
+        f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63),
+        at,
+    ))
+}
+
+#[inline(never)]
+fn long_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
     let parsed = match decimal {
         Decimal::Point => fast_float2::parse_partial(bytes),
         Decimal::Comma => {
-            let mut swapped = [0; 32];
-            for (slot, &byte) in swapped.iter_mut().zip(bytes) {
-                *slot = if byte == b',' {
-                    b'.'
-                } else if byte == b'.' {
-                    b','
-                } else {
-                    byte
-                };
+            let mut with_point = [0; 32];
+            for (slot, &byte) in with_point
+                .iter_mut()
+                .zip(bytes.iter().take_while(|&&byte| byte != b'.'))
+            {
+                *slot = if byte == b',' { b'.' } else { byte };
             }
-            fast_float2::parse_partial(swapped)
+            fast_float2::parse_partial(with_point)
         }
     };
-    parsed.ok()
+    parsed
+        .ok()
+        .filter(|(number, _): &(f64, _)| number.is_finite())
 }
 
 /// A number as a program prints it.
@@ -114,7 +160,7 @@ fn bare(text: &str, decimal: Decimal) -> Option<f64> {
 
 /// A number as a spreadsheet or an accountant shows it: `($1,234.50)`, `12,5 %`, `−3`.
 fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
-    if text.len() > 400 || !text.contains(char::is_numeric) {
+    if is_plainly_text(text) {
         return None;
     }
     let text: String = text.chars().map(to_ascii).collect();
@@ -157,6 +203,17 @@ fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
         number
     };
     Some(if negated.is_some() { -number } else { number })
+}
+
+/// A quick test that spares names, dates and times the work of being undressed.
+fn is_plainly_text(text: &str) -> bool {
+    let (mut letters, mut dashes, mut may_have_digit) = (0, 0, false);
+    for byte in text.bytes() {
+        letters += usize::from(byte.is_ascii_alphabetic());
+        dashes += usize::from(byte == b'-');
+        may_have_digit |= byte.is_ascii_digit() || !byte.is_ascii();
+    }
+    !may_have_digit || letters > 3 || letters == 0 && (dashes > 1 || text.contains([':', '/']))
 }
 
 fn to_ascii(c: char) -> char {

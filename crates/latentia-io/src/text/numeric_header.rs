@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::number::Cell;
 use super::profile::{Kind, Profile};
-use super::scanner::Record;
+use super::record::Record;
 
 /// Names that head a first column far more often than they label a row.
 const CORNER_NAMES: [&str; 16] = [

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::number::Cell;
-use super::scanner::Record;
+use super::record::Record;
 
 /// Whether a column with so many numbers and words is text, and not numbers with strays.
 pub(super) fn is_text(numbers: usize, words: usize) -> bool {
@@ -24,7 +24,7 @@ pub(super) struct Profile {
 
 impl Profile {
     pub(super) fn of(records: &[Record<'_>]) -> Self {
-        let candidates = records
+        let mut candidates = records
             .iter()
             .filter(|record| !record.is_blank() && !record.is_remark(record.len()));
         let mut rows = candidates
@@ -33,7 +33,7 @@ impl Profile {
             .collect_vec();
         if rows.is_empty() {
             // With nothing but gaps or words, the last record is the likeliest row.
-            rows.extend(candidates.last());
+            rows.extend(candidates.next_back());
         }
         // Details such as `Rate,250` may outnumber the rows of a short table.
         let is_detail =

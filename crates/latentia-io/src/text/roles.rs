@@ -2,10 +2,12 @@
 
 use itertools::Itertools;
 
-use super::body::{Body, ragged};
+use super::body::ragged;
+use super::chunk::Census;
 use super::layout::Layout;
+use super::lines::line_number;
 use super::profile::is_text;
-use super::scanner::{Scanner, line_number};
+use super::scanner::Scanner;
 use crate::Note;
 use crate::error::{Column, ErrorKind, Place, Result};
 use crate::selection::Chosen;
@@ -22,7 +24,7 @@ enum Role {
 pub(super) struct Columns<'a> {
     text: &'a str,
     layout: &'a Layout,
-    body: &'a Body,
+    census: &'a Census,
     roles: Vec<Role>,
 }
 
@@ -30,14 +32,14 @@ impl<'a> Columns<'a> {
     pub(super) fn classify(
         text: &'a str,
         layout: &'a Layout,
-        body: &'a Body,
+        census: &'a Census,
         keep_gaps: bool,
     ) -> Self {
-        let nrows = body.starts.len();
-        let first_used = body.tallies.iter().position(|tally| tally.blank < nrows);
-        let last_used = body.tallies.iter().rposition(|tally| tally.blank < nrows);
+        let nrows = census.starts.len();
+        let first_used = census.tallies.iter().position(|tally| tally.blank < nrows);
+        let last_used = census.tallies.iter().rposition(|tally| tally.blank < nrows);
         let role = |j: usize| {
-            let tally = &body.tallies[j];
+            let tally = &census.tallies[j];
             let name = layout.names.as_ref().map(|names| names[j].as_str());
             let numbers = nrows - tally.blank - tally.missing - tally.words;
             let is_unnamed = name.is_some_and(|name| {
@@ -66,7 +68,7 @@ impl<'a> Columns<'a> {
         Self {
             text,
             layout,
-            body,
+            census,
             roles: (0..layout.width).map(role).collect(),
         }
     }
@@ -113,7 +115,7 @@ impl<'a> Columns<'a> {
 
     /// Reports the first row that is too short for the values, or has a word among them.
     fn check(&self, values: &[usize]) -> Result<()> {
-        let tallies = &self.body.tallies;
+        let tallies = &self.census.tallies;
         if let Some(at) = values.iter().filter_map(|&j| tallies[j].first_absent).min() {
             return Err(ragged(self.text, self.layout, at));
         }
@@ -124,7 +126,7 @@ impl<'a> Columns<'a> {
         else {
             return Ok(());
         };
-        let row = self.body.starts.partition_point(|&start| start < at);
+        let row = self.census.starts.partition_point(|&start| start < at);
         Err(ErrorKind::NotANumber {
             place: Place {
                 line: Some(line_number(self.text, at)),
@@ -143,14 +145,14 @@ impl<'a> Columns<'a> {
                 && !values.contains(j)
                 && !chosen.dropped.contains(j)
         };
-        let sample = &self.body.starts[..self.body.starts.len().min(100)];
+        let sample = &self.census.starts[..self.census.starts.len().min(100)];
         let tells_apart =
             |j| sample.iter().map(|&at| self.cell(at, j)).unique().count() * 2 > sample.len();
         (0..self.roles.len())
             .filter(is_free)
             .take(32)
             .min_by_key(|&j| match self.roles[j] {
-                _ if self.body.tallies[j].words > 0 && tells_apart(j) => 0,
+                _ if self.census.tallies[j].words > 0 && tells_apart(j) => 0,
                 Role::Index => 1,
                 _ => 2,
             })
@@ -158,8 +160,7 @@ impl<'a> Columns<'a> {
 
     fn cell(&self, at: usize, j: usize) -> &'a str {
         Scanner::new(self.text, self.layout.delimiter, at)
-            .fields()
-            .nth(j)
+            .nth_field(j)
             .map_or("", |field| field.text)
     }
 

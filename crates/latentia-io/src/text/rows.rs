@@ -2,10 +2,14 @@
 
 use std::io;
 
+use rayon::prelude::*;
+
 use super::decode;
 use super::layout::Layout;
+use super::lines::line_number;
 use super::number::{Cell, Decimal};
-use super::scanner::{Delimiter, Field, Scanner, line_number};
+use super::record::Field;
+use super::scanner::{Delimiter, Scanner};
 use crate::error::Result;
 use crate::source::{Bytes, reserve};
 use crate::table::{Buffer, Matrix, Shape};
@@ -18,6 +22,9 @@ pub(crate) struct TextRows {
     pub(super) starts: Vec<usize>,
     /// Each column of numbers, with its decimal mark.
     pub(super) numeric: Vec<(usize, Decimal)>,
+    pub(super) label_columns: Vec<usize>,
+    /// Whether parsing found the chosen columns finite throughout.
+    pub(crate) is_complete: bool,
 }
 
 impl TextRows {
@@ -31,6 +38,34 @@ impl TextRows {
 
     pub(crate) fn has_semicolons(&self) -> bool {
         self.layout.delimiter == Delimiter::Semicolon
+    }
+
+    /// The labels of `rows`, or of every row.
+    pub(crate) fn labels(&self, rows: Option<&[usize]>) -> Option<Vec<String>> {
+        let (&first, others) = self.label_columns.split_first()?;
+        let (text, _) = decode(&self.bytes);
+        let label = |i: usize| {
+            let scanner = Scanner::new(
+                &text,
+                self.layout.delimiter,
+                self.starts[rows.map_or(i, |rows| rows[i])],
+            );
+            let cell = |j| {
+                scanner
+                    .clone()
+                    .nth_field(j)
+                    .map_or_else(String::new, Field::to_label)
+            };
+            others
+                .iter()
+                .fold(cell(first), |label, &j| label + " " + &cell(j))
+        };
+        let all = 0..rows.map_or(self.starts.len(), <[_]>::len);
+        Some(if all.len() > 50_000 {
+            all.into_par_iter().map(label).collect()
+        } else {
+            all.map(label).collect()
+        })
     }
 
     /// Visits the cells of each of `rows`.

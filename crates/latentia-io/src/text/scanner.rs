@@ -3,10 +3,8 @@
 //! This is not the `csv` crate, because it must split at runs of spaces, start in the middle of a
 //! file, and parse numbers in the same pass.
 
-use std::ops::Range;
-
-use super::needs_guard;
 use super::number::{Cell, Decimal, leading_number};
+use super::record::{Field, Record};
 
 /// What separates the cells of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,75 +39,6 @@ impl Delimiter {
             Self::Pipe => b'|',
             Self::Spaces => b' ',
         }
-    }
-}
-
-/// The text of one cell, without its padding and quotes.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Field<'a> {
-    pub(super) text: &'a str,
-    pub(super) quoted: bool,
-}
-
-impl Field<'_> {
-    /// The text as its author meant it: with quotes undoubled, and no guard against formulas.
-    pub(super) fn to_label(self) -> String {
-        let text = self
-            .text
-            .strip_prefix('\'')
-            .filter(|rest| needs_guard(rest))
-            .unwrap_or(self.text);
-        if self.quoted {
-            text.replace("\"\"", "\"")
-        } else {
-            text.to_owned()
-        }
-    }
-}
-
-/// One row, which is one line unless a quoted field holds line breaks.
-#[derive(Debug, Clone)]
-pub(super) struct Record<'a> {
-    /// Its bytes in the text, line end included.
-    pub(super) span: Range<usize>,
-    pub(super) line: &'a str,
-    pub(super) fields: Vec<Field<'a>>,
-    /// What each field holds under either decimal mark.
-    pub(super) cells: Vec<Cell>,
-}
-
-impl Record<'_> {
-    pub(super) fn len(&self) -> usize {
-        self.fields.len()
-    }
-
-    /// The texts of the fields that are not blank.
-    pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
-        self.fields
-            .iter()
-            .map(|field| field.text)
-            .filter(|text| !text.is_empty())
-    }
-
-    pub(super) fn is_blank(&self) -> bool {
-        self.filled().next().is_none()
-    }
-
-    pub(super) fn has_number(&self) -> bool {
-        self.cells.iter().any(|cell| cell.is_number())
-    }
-
-    /// Whether this is a `#` comment, a rule or a code fence, in a table of `width` columns.
-    pub(super) fn is_remark(&self, width: usize) -> bool {
-        let line = self.line.trim_start();
-        // `#1` and `#ff0000` are labels, and `#N/A` is a gap.
-        let is_row =
-            || self.len() == width && (self.has_number() || self.cells[0] == Cell::Missing);
-        line.strip_prefix('#')
-            .is_some_and(|rest| rest.starts_with(' ') || !is_row())
-            || line.starts_with("```")
-            || (line.contains("---") || line.contains("==="))
-                && line.bytes().all(|byte| b"-=+|:,; \t".contains(&byte))
     }
 }
 
@@ -158,19 +87,39 @@ impl<'a> Scanner<'a> {
         at
     }
 
-    /// Takes the next field if it is a bare number.
+    /// Fills `slots` for as long as fields are bare, finite numbers that more fields follow. Returns
+    /// how many it filled, which is never the last. This is the hot loop of reading text.
     #[inline]
-    pub(super) fn number(&mut self, decimal: Decimal) -> Option<f64> {
-        if decimal == Decimal::Comma && self.delimiter == Delimiter::Comma {
-            return None;
+    pub(super) fn numbers(&mut self, slots: &mut [f64], marks: &[Decimal]) -> usize {
+        let (delimiter, mut rest) = (self.marks[0], &self.text.as_bytes()[self.at..]);
+        let mut filled = 0;
+        for (slot, &mark) in slots.iter_mut().zip(&marks[..marks.len() - 1]) {
+            while let [b' ', after @ ..] = rest {
+                rest = after;
+            }
+            let Some((number, length)) = leading_number(rest, mark) else {
+                break;
+            };
+            let is_clear = |end: u8| end == delimiter && (mark == Decimal::Point || end != b',');
+            // Spaces at the end of a line are no delimiter.
+            let is_last = || {
+                delimiter == b' '
+                    && matches!(
+                        rest[length..]
+                            .iter()
+                            .find(|&&byte| byte != b' ' && byte != b'\t'),
+                        None | Some(b'\n' | b'\r')
+                    )
+            };
+            if !rest.get(length).copied().is_some_and(is_clear) || is_last() {
+                break;
+            }
+            *slot = number;
+            rest = &rest[length + 1..];
+            filled += 1;
         }
-        self.at = self.after_padding(self.at);
-        let (number, length) = leading_number(&self.text.as_bytes()[self.at..], decimal)?;
-        if number.is_nan() || !self.ends_field(self.at + length) {
-            return None;
-        }
-        self.at += length;
-        Some(number)
+        self.at = self.text.len() - rest.len();
+        filled
     }
 
     /// Takes the next field, whatever it holds.
@@ -235,6 +184,24 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// Field `n` of the next record.
+    pub(super) fn nth_field(mut self, n: usize) -> Option<Field<'a>> {
+        // Counting delimiters is quicker than taking fields, as long as no quote comes between.
+        let (mut at, mut passed) = (self.at, 0);
+        while passed < n
+            && self.delimiter != Delimiter::Spaces
+            && !matches!(self.byte(at), b'"' | b'\n' | b'\r')
+        {
+            passed += usize::from(self.byte(at) == self.marks[0]);
+            at += 1;
+        }
+        if passed < n {
+            return self.fields().nth(n);
+        }
+        self.at = at;
+        Some(self.field())
+    }
+
     /// The fields of the next record.
     pub(super) fn fields(&mut self) -> impl Iterator<Item = Field<'a>> {
         let mut more = true;
@@ -267,6 +234,9 @@ impl<'a> Iterator for Scanner<'a> {
 
 /// Also trims what exports leave behind: NULs, end-of-file marks and invisible characters.
 fn trim(text: &str) -> &str {
+    if let [b'!'..=b'~', .., b'!'..=b'~'] = text.as_bytes() {
+        return text;
+    }
     text.trim_matches(|c: char| {
         c.is_whitespace() || matches!(c, '\0' | '\x1a' | '\u{200b}' | '\u{feff}')
     })
@@ -286,34 +256,4 @@ pub(super) fn sample(text: &str, delimiter: Delimiter, at: usize) -> Vec<Record<
         .take(10_000)
         .take_while(is_needed)
         .collect()
-}
-
-/// The start of the line that holds byte `at`.
-pub(super) fn line_start(text: &str, at: usize) -> usize {
-    memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1)
-}
-
-/// The start of the first line after byte `at`.
-pub(super) fn next_line(text: &str, at: usize) -> usize {
-    let rest = text.as_bytes().get(at..).unwrap_or_default();
-    match memchr::memchr2(b'\n', b'\r', rest) {
-        Some(end) => at + end + 1 + usize::from(rest[end..].starts_with(b"\r\n")),
-        None => text.len(),
-    }
-}
-
-/// The line, counted from 1, of each of the ascending `offsets`.
-pub(super) fn line_numbers(text: &str, offsets: &[usize]) -> Vec<usize> {
-    let (mut line, mut next) = (1, next_line(text, 0));
-    let line_of = |&offset: &usize| {
-        while next <= offset && next < text.len() {
-            (line, next) = (line + 1, next_line(text, next));
-        }
-        line
-    };
-    offsets.iter().map(line_of).collect()
-}
-
-pub(super) fn line_number(text: &str, offset: usize) -> usize {
-    line_numbers(text, &[offset])[0]
 }

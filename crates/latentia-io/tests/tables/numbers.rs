@@ -1,6 +1,8 @@
 //! The spellings of numbers.
 
 use latentia_io::{Decimal, Reader};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 
 use crate::{assert_refused, read, read_with, rows};
 
@@ -29,6 +31,18 @@ fn dressed_numbers_have_their_plain_values() {
             "{cell}"
         );
     }
+}
+
+#[test]
+fn decimals_of_every_length_are_correctly_rounded() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let cells: Vec<_> = (0..4000)
+        .map(|i| format!("{:.*}", i % 20, rng.random_range(-1e4..1e4)))
+        .collect();
+    let expected: Vec<f64> = cells.iter().map(|cell| cell.parse().unwrap()).collect();
+    let text: String = cells.iter().map(|cell| format!("a;{cell}\n")).collect();
+    assert_eq!(rows(&read(&text)).concat(), expected);
+    assert_eq!(rows(&read(&text.replace('.', ","))).concat(), expected);
 }
 
 #[test]
@@ -70,6 +84,7 @@ fn a_decimal_comma_may_first_appear_late() {
 #[test]
 fn one_column_may_have_decimal_commas() {
     assert_eq!(rows(&read("score\n0,5\n1\n2,25\n")), [[0.5], [1.0], [2.25]]);
+    assert_eq!(rows(&read("-0,5\n2,5\n")), [[-0.5], [2.5]]);
     assert_eq!(rows(&read("0,5\n2,05\n")), [[0.5], [2.05]]);
     assert_eq!(rows(&read("0,5\n2,25\n")), [[0.0, 5.0], [2.0, 25.0]]);
 }
