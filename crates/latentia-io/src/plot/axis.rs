@@ -50,13 +50,13 @@ impl Axis {
         }
     }
 
-    /// A logarithmic axis over the whole decades that hold the positive values.
+    /// A logarithmic axis that holds the positive values and at least two powers of ten.
     pub(super) fn log(values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(values.into_iter().map(f64::log10)).unwrap_or((0.0, 1.0));
         let origin = low.floor();
         Self {
             scale: Scale::Log { origin },
-            range: (0.0, (high.ceil() - origin).max(1.0)),
+            range: (0.0, (high - origin).max(1.0)),
         }
     }
 

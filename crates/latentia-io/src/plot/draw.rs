@@ -23,7 +23,7 @@ const MARKERS: [MarkerShape; 4] = [
     MarkerShape::Square,
     MarkerShape::Diamond,
 ];
-const BACKDROP_COLOUR: &str = "#c4c4c4";
+const BACKDROP_COLOUR: &str = "#d2d2d2";
 const MOST_BACKDROP_POINTS: usize = 5000;
 /// The size of the area inside a panel's axes, in pixels.
 const PLOT_WIDTH: f64 = 380.0;
@@ -111,7 +111,7 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
         .with_title_size(15)
         .with_x_label(literal(&panel.x_label))
         .with_y_label(literal(&panel.y_label))
-        .with_show_grid(panel.heatmap.is_none())
+        .with_show_grid(panel.heatmap.is_none() && !panel.equal_aspect)
         .with_legend_box(false)
         .with_x_tick_format(x.tick_format())
         .with_y_tick_format(y.tick_format())
