@@ -1,1 +1,24 @@
-//! Tasks.
+//! The workspace's own tasks: reproduce the figures, run the benchmarks, fetch public data.
+//!
+//! [`repro`] and [`mod@bench`] are the machinery. What they run is listed in [`experiments`] and
+//! [`jobs`], a module each, grouped by source.
+
+pub mod bench;
+mod chi_square;
+pub mod data;
+pub mod experiments;
+mod generate;
+pub mod jobs;
+mod names;
+mod number;
+mod oracle;
+pub mod repro;
+
+use std::path::{Path, PathBuf};
+
+/// A path under the workspace's root, wherever the task was started.
+pub fn workspace_path(relative: impl AsRef<Path>) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .with_file_name("")
+        .join(relative)
+}
