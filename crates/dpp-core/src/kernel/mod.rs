@@ -1,5 +1,6 @@
 //! Likelihood kernels: how alike the items are, and how good each is.
 
+mod plane;
 mod query;
 mod youtube;
 

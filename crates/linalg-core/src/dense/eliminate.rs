@@ -128,17 +128,3 @@ fn update_below(
         },
     );
 }
-
-/// The logarithm of the absolute determinant of a symmetric matrix that needs no pivoting, such
-/// as a positive definite one. It reads the lower triangle.
-///
-/// # Errors
-/// [`Error::Cancelled`].
-pub fn log_abs_determinant(mut matrix: RowMatrix, progress: Progress<'_>) -> Result<f64, Error> {
-    let (order, mut sum) = (matrix.nrows(), 0.0);
-    eliminate(&mut matrix, order, progress, &mut |_, pivot| {
-        sum += pivot.abs().ln();
-        if pivot == 0.0 { f64::INFINITY } else { pivot }
-    })?;
-    Ok(sum)
-}

@@ -11,6 +11,6 @@ mod product;
 
 pub use definite::{check_semidefinite, nearest_semidefinite};
 pub use eigen::SymmetricEigen;
-pub use eliminate::{eliminate, log_abs_determinant};
+pub use eliminate::eliminate;
 pub use jacobi::orthogonalize_rows;
 pub use product::{cross_product, multiply, multiply_add};

@@ -1,0 +1,151 @@
+//! Where `select` gets each row's score.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args};
+use itertools::Itertools;
+use latentia_io::{Reader, Table, Values};
+
+use super::items::{ItemArgs, explain};
+use crate::console::Console;
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Relevance", group(ArgGroup::new("given_scores").args(["scores", "score_column"])))]
+pub(super) struct RelevanceArgs {
+    /// A file with one score for each row; higher is better
+    #[arg(long, value_name = "FILE")]
+    scores: Option<PathBuf>,
+
+    /// The table's column that holds the scores, by name or position
+    #[arg(long, value_name = "COLUMN", allow_negative_numbers = true)]
+    score_column: Option<String>,
+
+    /// A file with one row; each row's score is its similarity to that
+    #[arg(long, value_name = "FILE", conflicts_with = "given_scores")]
+    query: Option<PathBuf>,
+
+    /// Take low scores as the relevant ones, as for prices or distances
+    #[arg(long, requires = "given_scores")]
+    lower_is_better: bool,
+}
+
+impl RelevanceArgs {
+    pub(super) fn file(&self) -> Option<&Path> {
+        self.scores.as_deref().or(self.query.as_deref())
+    }
+
+    /// Makes the reader keep the score column out of the features.
+    pub(super) fn adapt(&self, reader: Reader) -> Reader {
+        match &self.score_column {
+            Some(column) => reader.aside(column),
+            None => reader,
+        }
+    }
+
+    /// A score for each row of `table`, if any were asked for.
+    pub(super) fn scores(
+        &self,
+        table: &Table,
+        items: &ItemArgs,
+        console: &Console,
+    ) -> Result<Option<Vec<f64>>> {
+        let mut scores = table.aside().map(<[f64]>::to_vec);
+        if let Some(path) = self.file() {
+            let file = console.read(&Reader::new(), path)?;
+            if let Some(error) = file.missing_error() {
+                return Err(error.into());
+            }
+            let in_file = || path.display().to_string();
+            scores = Some(if self.query.is_some() {
+                let (measure, query) = (
+                    items.query_measure()?,
+                    query_row(&file, table).with_context(in_file)?,
+                );
+                let scores = match table.values() {
+                    Values::F32(rows) => measure.scores(rows, &query),
+                    Values::F64(rows) => measure.scores(rows, &query),
+                };
+                scores.map_err(|error| explain(error, table))?
+            } else {
+                aligned_scores(&file, table).with_context(in_file)?
+            });
+        }
+        if self.lower_is_better {
+            scores
+                .iter_mut()
+                .flatten()
+                .for_each(|score| *score = -*score);
+        }
+        Ok(scores)
+    }
+}
+
+/// The scores of the table's kept rows: by label if both files have the same labels, else by position.
+fn aligned_scores(file: &Table, table: &Table) -> Result<Vec<f64>> {
+    let scores = vector(file, "one score for each row")?;
+    ensure!(
+        scores.len() == table.original_len(),
+        "there are {} scores, but the table has {} rows",
+        scores.len(),
+        table.original_len()
+    );
+    let by_label = file
+        .labels()
+        .zip(table.labels())
+        .and_then(|(labels, wanted)| lookup(labels, &scores, wanted));
+    Ok(by_label.unwrap_or_else(|| {
+        (0..table.nrows())
+            .map(|row| scores[table.original_row(row)])
+            .collect()
+    }))
+}
+
+/// The query in the table's columns and scaling: by name if both files name their columns.
+fn query_row(file: &Table, table: &Table) -> Result<Vec<f64>> {
+    let mut query = vector(file, "one query")?;
+    if let (1, Some(names), Some(wanted)) =
+        (file.nrows(), file.column_names(), table.column_names())
+        && names != wanted
+    {
+        let missing = || {
+            format!(
+                "the query needs one column of each of these names: {}",
+                wanted.iter().join(", ")
+            )
+        };
+        query = lookup(names, &query, wanted).with_context(missing)?;
+    }
+    ensure!(
+        query.len() == table.ncols(),
+        "the query has {} values, but the table's rows have {}",
+        query.len(),
+        table.ncols()
+    );
+    if let Some(scaling) = table.scaling() {
+        query
+            .iter_mut()
+            .enumerate()
+            .for_each(|(column, value)| *value = scaling.apply(column, *value));
+    }
+    Ok(query)
+}
+
+fn vector(file: &Table, expected: &str) -> Result<Vec<f64>> {
+    let (rows, columns) = (file.nrows(), file.ncols());
+    ensure!(
+        rows == 1 || columns == 1,
+        "expected {expected}, as one row or one column, but found {rows} rows of {columns} numbers"
+    );
+    Ok(file.to_matrix().data.into())
+}
+
+/// The value under each `wanted` key, if the keys are distinct and hold them all.
+fn lookup(keys: &[String], values: &[f64], wanted: &[String]) -> Option<Vec<f64>> {
+    let by_key: HashMap<&String, f64> = keys.iter().zip(values.iter().copied()).collect();
+    if by_key.len() != values.len() {
+        return None;
+    }
+    wanted.iter().map(|key| by_key.get(key).copied()).collect()
+}

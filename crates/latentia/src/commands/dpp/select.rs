@@ -1,0 +1,148 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use dpp_core::{Select, Selection, Stop, Window};
+use serde_json::json;
+
+use super::items::{ItemArgs, Items, explain};
+use super::relevance::RelevanceArgs;
+use crate::console::{Console, Report, is_standard_output, one_line};
+
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Example:\n  latentia select embeddings.npy -k 20 --query question.npy --diversity 0.3"
+)]
+pub(crate) struct SelectArgs {
+    /// How many rows to pick, included ones counted
+    #[arg(short)]
+    k: usize,
+
+    /// From 0, which ranks by score alone, to 1, which ignores it
+    #[arg(long, default_value_t = Select::DEFAULT_DIVERSITY, value_parser = fraction)]
+    diversity: f64,
+
+    /// Let only the last W - 1 picks repel, so that every W in a row are diverse
+    #[arg(long, value_name = "W")]
+    window: Option<usize>,
+
+    /// Make the windows disjoint pages, and not sliding
+    #[arg(long, requires = "window")]
+    disjoint: bool,
+
+    /// Afterwards swap picks for other rows while that improves the set
+    #[arg(long, conflicts_with = "window")]
+    refine: bool,
+
+    /// Stop short of K once no row adds a new direction
+    #[arg(long)]
+    stop_at_rank: bool,
+
+    /// Write the picked rows, as they stand in the table, to this file
+    #[arg(short, long, value_name = "ROWS")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    items: ItemArgs,
+
+    #[command(flatten)]
+    relevance: RelevanceArgs,
+}
+
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or("expected a number from 0 to 1")
+}
+
+impl SelectArgs {
+    pub(crate) fn run(&self, console: &Console) -> Result<Report> {
+        let inputs: Vec<_> = [self.items.table.as_path()]
+            .into_iter()
+            .chain(self.relevance.file())
+            .collect();
+        console.check_outputs(
+            &[self.output.as_deref()],
+            self.items.plot.as_deref(),
+            &inputs,
+        )?;
+        let table = console.read(
+            &self.relevance.adapt(self.items.reader()?),
+            &self.items.table,
+        )?;
+        let items = self.items.load(&table, console)?;
+        let scores = self.relevance.scores(&table, &self.items, console)?;
+
+        let watcher = console.watcher();
+        let mut select = self.settings().include(&items.included).progress(&watcher);
+        if let Some(scores) = &scores {
+            select = select.scores(scores);
+        }
+        let selection = select
+            .run(&items.kernel)
+            .map_err(|error| explain(error, &table))?;
+        if let Some(rank) = selection.rank_reached {
+            let sequel = if self.stop_at_rank {
+                "so the selection stops"
+            } else {
+                "so later picks come from new windows"
+            };
+            console.note(format_args!(
+                "no row adds a new direction after {rank} picks, {sequel}"
+            ));
+        }
+
+        if let Some(path) = &self.items.plot {
+            items.plot(
+                path,
+                &format!("{} of {} rows", selection.indices.len(), table.nrows()),
+                &selection.indices,
+            )?;
+        }
+        let mut report = report(&items, &selection);
+        if let Some(path) = &self.output {
+            table.write_rows(path, &selection.indices)?;
+            if is_standard_output(path) {
+                report.text.clear();
+            }
+        }
+        Ok(report)
+    }
+
+    fn settings<'a>(&self) -> Select<'a> {
+        let window = self.window.map_or(
+            Window::All,
+            if self.disjoint {
+                Window::Disjoint
+            } else {
+                Window::Sliding
+            },
+        );
+        let until = if self.stop_at_rank {
+            Stop::Rank
+        } else {
+            Stop::Count
+        };
+        Select::new(self.k)
+            .diversity(self.diversity)
+            .window(window)
+            .until(until)
+            .refine(self.refine)
+    }
+}
+
+fn report(items: &Items<'_>, selection: &Selection) -> Report {
+    let (indices, labels) = (
+        items.row_numbers(&selection.indices),
+        items.labels(&selection.indices),
+    );
+    let line = |(pick, index): (usize, &usize)| match &labels {
+        Some(labels) => format!("{index}\t{}\n", one_line(labels[pick])),
+        None => format!("{index}\n"),
+    };
+    Report {
+        text: indices.iter().enumerate().map(line).collect(),
+        json: json!({ "indices": indices, "labels": labels, "gains": selection.gains, "rank_reached": selection.rank_reached }),
+    }
+}

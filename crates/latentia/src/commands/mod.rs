@@ -1,0 +1,25 @@
+//! One module for each command, grouped by the library that it calls.
+
+mod dpp;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::console::{Console, Report};
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Pick the rows that are most relevant and least alike
+    Select(dpp::SelectArgs),
+    /// Draw random diverse sets of rows, exactly, from a determinantal point process
+    Sample(dpp::SampleArgs),
+}
+
+impl Command {
+    pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
+        match self {
+            Self::Select(args) => args.run(console),
+            Self::Sample(args) => args.run(seed, console),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Results on standard output; notes, progress and errors on standard error.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use latentia_io::{Reader, Table};
+use linalg_core::Step;
+
+/// Work that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// A command's result, for people and for programs.
+pub(crate) struct Report {
+    pub(crate) text: String,
+    pub(crate) json: serde_json::Value,
+}
+
+pub(crate) struct Console {
+    json: bool,
+    started: Instant,
+    is_terminal: bool,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Console {
+    pub(crate) fn new(json: bool) -> Self {
+        Self {
+            json,
+            started: Instant::now(),
+            is_terminal: io::stderr().is_terminal(),
+            bar: OnceLock::new(),
+        }
+    }
+
+    /// Reads a table, and says what was decided about it.
+    pub(crate) fn read(&self, reader: &Reader, path: &Path) -> Result<Table> {
+        let table = reader.read(path)?;
+        for note in table.notes() {
+            self.note(format_args!("{}: {note}", path.display()));
+        }
+        Ok(table)
+    }
+
+    /// Checks, before any work, that a table can be written, and that a plot can.
+    pub(crate) fn check_outputs(
+        &self,
+        tables: &[Option<&Path>],
+        plot: Option<&Path>,
+        inputs: &[&Path],
+    ) -> Result<()> {
+        let mut taken = inputs.to_vec();
+        for &path in tables.iter().flatten() {
+            ensure!(
+                !(self.json && is_standard_output(path)),
+                "--json needs standard output, so name a file for the table"
+            );
+            ensure!(
+                !taken[inputs.len()..].contains(&path),
+                "{} is named for two outputs",
+                path.display()
+            );
+            latentia_io::check_output(path, inputs)?;
+            taken.push(path);
+        }
+        if let Some(path) = plot {
+            let is_svg = path
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+            ensure!(
+                is_svg,
+                "{}: a plot is SVG, so its name must end in .svg",
+                path.display()
+            );
+            latentia_io::check_destination(path, inputs)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn note(&self, note: impl Display) {
+        self.say(format_args!("note: {note}"));
+    }
+
+    /// A progress callback for the libraries.
+    pub(crate) fn watcher(&self) -> impl Fn(Step) -> ControlFlow<()> + Sync {
+        |step| {
+            if self.is_terminal && self.started.elapsed() > PATIENCE {
+                let bar = self.bar.get_or_init(new_bar);
+                bar.set_message(step.task);
+                bar.set_length(step.total as u64);
+                bar.set_position(step.done as u64);
+            }
+            ControlFlow::Continue(())
+        }
+    }
+
+    pub(crate) fn present(&self, report: &Report) -> io::Result<()> {
+        self.clear_bar();
+        let text = if self.json {
+            &format!("{}\n", report.json)
+        } else {
+            &report.text
+        };
+        let mut out = io::stdout().lock();
+        match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+            // A reader such as `head` has all that it wants.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            other => other,
+        }
+    }
+
+    pub(crate) fn fail(&self, error: &anyhow::Error) -> ExitCode {
+        self.clear_bar();
+        self.say(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    }
+
+    fn say(&self, line: impl Display) {
+        // With standard error closed, there is nowhere to report that.
+        let write = || drop(writeln!(io::stderr(), "{line}"));
+        match self.bar.get() {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn clear_bar(&self) {
+        if let Some(bar) = self.bar.get() {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+pub(crate) fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A user's text, kept to one line and unable to steer the terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn new_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg:12} {wide_bar} {pos}/{len} {elapsed}")
+        .expect("the template is valid");
+    let bar = ProgressBar::no_length().with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(200));
+    bar
+}
