@@ -42,6 +42,9 @@ def sample(
     else:
         kernel = {"L": matrix}
     options = {"mode": setting, "random_state": np.random.RandomState(0), "verbose": False}
+    if setting == "alpha":
+        # By default it gives up after 1,000 rejections, which some draws exceed.
+        options["max_iter"] = 100_000
     samples: list[list[int]] = []
 
     def draw(dpp: FiniteDPP) -> FiniteDPP:

@@ -128,7 +128,8 @@ fn function(bench: &Bench) -> Result<Row> {
             grouped(items)
         ),
         matrix: generate::gaussian(items, 2, &mut generate::rng(0)),
-        similarity: Similarity::Rbf { bandwidth: 2.0 },
+        // Narrow enough that the mean size exceeds k, without which DPPy's alpha refuses.
+        similarity: Similarity::Rbf { bandwidth: 1.0 },
         k: Some(15),
         draws: 1,
     };

@@ -84,8 +84,9 @@ const PYVERSITY: Peer = Peer {
 const WIDTH: usize = 384;
 /// Sentence embeddings of the Banking77 queries. They have no public address, so are optional.
 const REAL_EMBEDDINGS: &str = "banking77_minilm.npy";
-/// Rounding in f32 can break a near-tie either way, after which two greedy runs drift apart.
-const DRIFT_A_PICK: f64 = 0.01;
+/// Rounding in f32 can break a near-tie either way, after which two greedy runs drift apart
+/// like a random walk. The peer differs from itself by half this much when its input is rescaled.
+const DRIFT_A_PICK: f64 = 0.1;
 
 fn rerank(bench: &Bench) -> Result<Row> {
     let count = bench.scale(1_000, 10_000) + 1;
@@ -165,7 +166,7 @@ fn compare(
     let [ours, theirs] =
         [picks, &peer.answer].map(|picks| objective(rows, scores, &picks[..compared]));
     ensure!(
-        ours >= theirs - DRIFT_A_PICK * compared as f64,
+        ours >= theirs - DRIFT_A_PICK * (compared as f64).sqrt(),
         "our objective is {ours}, against {theirs}"
     );
 
