@@ -53,8 +53,12 @@ pub(crate) fn load(path: &Path) -> Result<Bytes> {
     } else {
         open(path)?
     };
+    unpack(bytes, MAX_BYTES)
+}
+
+fn unpack(bytes: Bytes, limit: u64) -> Result<Bytes> {
     if bytes.starts_with(&[0x1f, 0x8b]) {
-        return read_limited(MultiGzDecoder::new(&*bytes)).map(Bytes::Owned);
+        return read_below(MultiGzDecoder::new(&*bytes), limit).map(Bytes::Owned);
     }
     Ok(bytes)
 }
@@ -80,9 +84,13 @@ fn open(path: &Path) -> Result<Bytes> {
 
 /// Reads a stream to its end, or to the limit of size.
 pub(crate) fn read_limited(stream: impl Read) -> Result<Vec<u8>> {
+    read_below(stream, MAX_BYTES)
+}
+
+fn read_below(stream: impl Read, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(MAX_BYTES).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 == MAX_BYTES {
+    stream.take(limit).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == limit {
         return Err(ErrorKind::TooLarge);
     }
     Ok(bytes)
@@ -96,4 +104,21 @@ pub(crate) fn reserve<T>(count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     values.try_reserve_exact(count).map_err(io::Error::from)?;
     Ok(values)
+}
+
+#[cfg(test)]
+mod tests {
+    use flate2::Compression;
+    use flate2::read::GzEncoder;
+
+    use super::*;
+
+    #[test]
+    fn the_limit_counts_the_unpacked_bytes_of_every_gzip_member() {
+        let member = GzEncoder::new(io::repeat(b'0').take(5000), Compression::default());
+        let packed = read_limited(member).unwrap().repeat(2);
+        let unpacked = |limit| unpack(Bytes::Owned(packed.clone()), limit);
+        assert_eq!(unpacked(10_001).unwrap().len(), 10_000);
+        assert!(matches!(unpacked(9_999), Err(ErrorKind::TooLarge)));
+    }
 }

@@ -25,21 +25,13 @@ macro_rules! decode {
     ($bytes:expr, $big_endian:expr, $from:ty, $widen:expr) => {{
         let (numbers, _) = $bytes.as_chunks();
         let mut values = reserve(numbers.len())?;
-        if $big_endian {
-            values.extend(
-                numbers
-                    .iter()
-                    .map(|&raw| <$from>::from_be_bytes(raw))
-                    .map($widen),
-            );
-        } else {
-            values.extend(
-                numbers
-                    .iter()
-                    .map(|&raw| <$from>::from_le_bytes(raw))
-                    .map($widen),
-            );
-        }
+        values.extend(numbers.iter().map(|&raw| {
+            $widen(if $big_endian {
+                <$from>::from_be_bytes(raw)
+            } else {
+                <$from>::from_le_bytes(raw)
+            })
+        }));
         values
     }};
 }

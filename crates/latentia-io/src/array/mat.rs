@@ -1,7 +1,6 @@
 //! MATLAB's level 5 `.mat`: a header, then tagged blocks that may be compressed.
 //!
-//! The `matfile` crate is not used because it prints, unpacks every variable with no limit, and
-//! rejects valid files, such as those with 32-bit integers.
+//! Not `matfile`: 0.5 prints to standard output, and checks int32 arrays as uint32, so rejects them.
 
 use std::io::{Read, Write};
 use std::ops::Range;

@@ -15,6 +15,7 @@ use crate::source::{Bytes, reserve};
 use crate::table::{Buffer, Matrix, Shape, Values};
 
 const NATIVE_BIG_ENDIAN: bool = cfg!(target_endian = "big");
+const CUT_OFF: ErrorKind = ErrorKind::Damaged("its header claims more values than it holds");
 /// What an output's only array is called, in formats that need a name.
 const OUTPUT_NAME: &str = "data";
 
@@ -78,9 +79,7 @@ impl Array {
             .saturating_mul(shape.ncols)
             .saturating_mul(element.size());
         if size > range.len() {
-            return Err(ErrorKind::Damaged(
-                "its header claims more values than it holds",
-            ));
+            return Err(CUT_OFF);
         }
         Ok(Self {
             bytes: Arc::new(bytes),

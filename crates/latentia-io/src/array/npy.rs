@@ -1,8 +1,10 @@
-//! NumPy's `.npy`: a short Python dictionary, then the raw values.
+//! NumPy's `.npy`. `npyz` handles the header, and the values stay where they are.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
-use super::{Array, Content, Element, NATIVE_BIG_ENDIAN, shape_of};
+use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
+
+use super::{Array, CUT_OFF, Content, Element, shape_of};
 use crate::error::{ErrorKind, Result};
 use crate::source::Bytes;
 
@@ -10,74 +12,61 @@ pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const BAD_HEADER: ErrorKind = ErrorKind::Damaged("its NumPy header is incomplete");
 
 pub(super) fn read(bytes: Bytes) -> Result<Array> {
-    let (header, start) = header(&bytes).ok_or(BAD_HEADER)?;
-    let (element, big_endian) = element(entry(header, "descr").ok_or(BAD_HEADER)?)?;
-    let row_major = entry(header, "fortran_order")
-        .ok_or(BAD_HEADER)?
-        .starts_with("False");
-    let dimensions = entry(header, "shape").and_then(tuple).ok_or(BAD_HEADER)?;
-    let range = start..bytes.len();
+    let (prefix, dictionary) = split_header(&bytes).ok_or(BAD_HEADER)?;
+    screen(dictionary)?;
+    // Python 2 marks long integers with an L, which `npyz` rejects.
+    let dictionary = dictionary.replace('L', " ");
+    let header = NpyHeader::from_reader(prefix.chain(dictionary.as_bytes())).or(Err(BAD_HEADER))?;
+    let DType::Plain(kind) = header.dtype() else {
+        return Err(not_real("record"));
+    };
+    let name = kind.to_string();
+    let element = Element::ALL
+        .into_iter()
+        .find(|&element| code(element) == name[1..]);
+    let element = element.ok_or_else(|| not_real(&name))?;
+    let length = |&length: &u64| usize::try_from(length).unwrap_or(usize::MAX);
+    let dimensions: Vec<_> = header.shape().iter().map(length).collect();
+    let shape = shape_of(&dimensions, header.order() == Order::C)?;
+    let range = prefix.len() + dictionary.len()..bytes.len();
     Array::new(
         bytes,
         range,
         element,
-        big_endian,
-        shape_of(&dimensions, row_major)?,
+        kind.endianness() == Endianness::Big,
+        shape,
     )
 }
 
-/// The dictionary, and where the values start.
-fn header(bytes: &[u8]) -> Option<(&str, usize)> {
+/// The bytes before the header's dictionary, and the dictionary, if the file holds all of it.
+fn split_header(bytes: &[u8]) -> Option<(&[u8], &str)> {
     let (start, length) = match *bytes.strip_prefix(MAGIC)? {
         [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
-        [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
+        [_, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         _ => return None,
     };
-    Some((
-        str::from_utf8(bytes[start..].get(..length)?).ok()?,
-        start + length,
-    ))
+    let (prefix, rest) = bytes.split_at(start);
+    Some((prefix, str::from_utf8(rest.get(..length)?).ok()?))
 }
 
-/// The dictionary from the value of `key` on.
-fn entry<'a>(header: &'a str, key: &str) -> Option<&'a str> {
-    Some(header.split_once(key)?.1.split_once(':')?.1.trim_start())
+/// `npyz` recurses into brackets with no limit, and multiplies the dimensions unchecked.
+fn screen(dictionary: &str) -> Result<()> {
+    if dictionary.matches(['{', '(', '[']).count() > 2 {
+        return Err(not_real("record"));
+    }
+    dictionary
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|digits| digits.parse::<u64>().ok())
+        .try_fold(1_u64, |size, factor| size.checked_mul(factor.max(1)))
+        .map(drop)
+        .ok_or(CUT_OFF)
 }
 
-fn tuple(text: &str) -> Option<Vec<usize>> {
-    let items = text
-        .strip_prefix('(')?
-        .split_once(')')?
-        .0
-        .split(',')
-        .map(str::trim);
-    // Python 2 marks long integers with an L.
-    items
-        .filter(|item| !item.is_empty())
-        .map(|item| item.trim_end_matches('L').parse().ok())
-        .collect()
-}
-
-/// The type of element, and whether it is big-endian.
-fn element(entry: &str) -> Result<(Element, bool)> {
-    let description = entry
-        .strip_prefix(['\'', '"'])
-        .and_then(|rest| rest.split(['\'', '"']).next());
-    let description = description.unwrap_or("record");
-    let wanted = description.trim_start_matches(['<', '>', '|', '=']);
-    let element = Element::ALL
-        .into_iter()
-        .find(|&element| code(element) == wanted)
-        .ok_or_else(|| {
-            ErrorKind::unsupported(
-                format!("elements of NumPy type {description:?}"),
-                "save real numbers, as with astype(float)",
-            )
-        })?;
-    Ok((
-        element,
-        description.starts_with('>') || !description.starts_with('<') && NATIVE_BIG_ENDIAN,
-    ))
+fn not_real(kind: &str) -> ErrorKind {
+    ErrorKind::unsupported(
+        format!("elements of NumPy type {kind:?}"),
+        "save real numbers, as with astype(float)",
+    )
 }
 
 fn code(element: Element) -> String {
@@ -91,12 +80,14 @@ fn code(element: Element) -> String {
 }
 
 pub(super) fn write(out: &mut dyn Write, content: Content<'_>) -> io::Result<()> {
-    // Room for any shape, and it starts the values at byte 128, aligned for mapping.
-    const HEADER_LENGTH: u8 = 118;
-    let (code, shape) = (code(content.element()), content.shape());
-    let header = format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': {shape:?}, }}");
-    out.write_all(MAGIC)?;
-    out.write_all(&[1, 0, HEADER_LENGTH, 0])?;
-    writeln!(out, "{header:0$}", usize::from(HEADER_LENGTH) - 1)?;
+    let kind = format!("<{}", code(content.element()))
+        .parse()
+        .map_err(io::Error::other)?;
+    let (nrows, ncols) = content.shape();
+    let out = WriteOptions::new_header_only()
+        .dtype(DType::Plain(kind))
+        .shape(&[nrows as u64, ncols as u64])
+        .writer(out)
+        .write_header_only()?;
     content.write_elements(out, true)
 }

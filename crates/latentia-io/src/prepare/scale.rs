@@ -86,22 +86,26 @@ impl Scaling {
     }
 
     /// The column with the widest spread, if that is out of all proportion to the others.
-    fn outsized_column(&self) -> Option<usize> {
+    fn outsized_column(&self, values: Values<'_>) -> Option<usize> {
         let spreads = self
             .deviations
             .iter()
             .copied()
             .enumerate()
             .filter(|&(_, spread)| spread > 0.0);
-        let spreads = spreads.sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
-        let &(widest, spread) = spreads.last()?;
+        let (columns, spreads): (Vec<_>, Vec<_>) =
+            spreads.sorted_by(|a, b| b.1.total_cmp(&a.1)).unzip();
+        let (&widest, count) = (spreads.first()?, spreads.len());
+        let variance = |spreads: &[f64]| spreads.iter().map(|s| (s / widest).powi(2)).sum::<f64>();
         // Wide tables of one unit have some quiet columns, and embeddings a few loud ones.
-        let bound = match spreads.len() {
-            0..WIDE => 10.0 * spreads[0].1,
-            count @ WIDE..256 => 10.0 * spreads[count / 2].1,
-            count => 100.0 * spreads[count / 2].1,
+        let is_outsized = match count {
+            WIDE.. if variance(&spreads[..3]) > 0.75 * variance(&spreads) => true,
+            _ if is_image(values) => false,
+            ..WIDE => widest > 10.0 * spreads[count - 1] || count > 2 && widest > 5.0 * spreads[1],
+            WIDE..256 => widest > 10.0 * spreads[count / 2],
+            _ => widest > 100.0 * spreads[count / 2],
         };
-        (spread > bound).then_some(widest)
+        is_outsized.then_some(columns[0])
     }
 }
 
@@ -114,7 +118,7 @@ pub(super) fn apply(table: &mut Table, scale: Scale, is_text: bool) -> Result<()
         Scale::Auto => {
             let scaling = Scaling::of(values);
             scaling
-                .outsized_column()
+                .outsized_column(values)
                 .map(|j| (scaling, Note::MixedUnits(table.frame.column(j))))
         }
     };
@@ -128,15 +132,22 @@ pub(super) fn apply(table: &mut Table, scale: Scale, is_text: bool) -> Result<()
     Ok(())
 }
 
-/// Recognises indicators, pixels, unit embeddings and symmetric matrices, whatever their spreads.
+/// Recognises indicators, unit embeddings and symmetric matrices, whatever their spreads.
 fn has_one_unit(values: Values<'_>) -> bool {
     let (nrows, ncols) = values.shape();
-    let all = |holds: fn(f64) -> bool| first_fault(values, |x| !x.is_nan() && !holds(x)).is_none();
-    let is_binary = || all(|x| x == 0.0 || x == 1.0);
-    // Bytes or fractions, perhaps with a class label beside them.
-    let is_image = || ncols >= WIDE && all(|x| x.abs() <= 1.0 || f64::from(x as u8) == x);
+    let is_binary = || all(values, |x| x == 0.0 || x == 1.0);
+    let is_embedding = || ncols >= WIDE && all(values, |x| x.abs() <= 1.0);
     let is_symmetric = || {
         nrows == ncols && (0..nrows).all(|i| (0..i).all(|j| values.get(i, j) == values.get(j, i)))
     };
-    is_binary() || is_image() || is_symmetric()
+    is_binary() || is_embedding() || is_symmetric()
+}
+
+/// Bytes or fractions, perhaps with a class label beside them.
+fn is_image(values: Values<'_>) -> bool {
+    values.shape().1 >= WIDE && all(values, |x| x.abs() <= 1.0 || f64::from(x as u8) == x)
+}
+
+fn all(values: Values<'_>, holds: impl Fn(f64) -> bool) -> bool {
+    first_fault(values, |x| !x.is_nan() && !holds(x)).is_none()
 }

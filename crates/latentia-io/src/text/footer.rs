@@ -8,7 +8,7 @@ use super::record::Record;
 use super::scanner::{Delimiter, Scanner};
 
 const MAX_FOOTER_LINES: usize = 50;
-const SUMMARIES: [&str; 14] = [
+const SUMMARIES: &[&str] = &[
     "total",
     "totals",
     "grand total",
@@ -20,6 +20,11 @@ const SUMMARIES: [&str; 14] = [
     "totaal",
     "gesamt",
     "summe",
+    "gesamtergebnis",
+    "mittelwert",
+    "durchschnitt",
+    "total général",
+    "moyenne",
     "итого",
     "合计",
     "合計",

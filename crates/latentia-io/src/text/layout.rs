@@ -198,6 +198,9 @@ impl<'a> Top<'a> {
                 under_names |= record.len() >= self.profile.width();
                 return false;
             }
+            if i == 0 && self.is_word2vec_shape(record) {
+                return false;
+            }
             let (numbers, words) = self.profile.count(record);
             let is_all_numbers =
                 record.len() > 1 && record.cells.iter().all(|cell| cell.is_number());
@@ -227,6 +230,14 @@ impl<'a> Top<'a> {
                 .unwrap_or(count),
             None => first,
         }
+    }
+
+    /// word2vec and fastText open with the number of words and of dimensions.
+    fn is_word2vec_shape(&self, record: &Record<'_>) -> bool {
+        let dimensions = self.profile.width() - 1;
+        dimensions > 1
+            && self.profile.kinds[0] == Kind::Text
+            && matches!(record.cells[..], [Cell::Number(_), Cell::Number(n)] if n == dimensions as f64)
     }
 
     /// In the last block of names above `end`, the first line that names the most columns apart.

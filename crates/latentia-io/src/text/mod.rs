@@ -8,6 +8,7 @@ mod body;
 mod chunk;
 mod decimal;
 mod delimiter;
+mod float;
 mod footer;
 mod header;
 mod layout;

@@ -1,5 +1,7 @@
 //! Numbers as people write them.
 
+use super::float::leading_number;
+
 /// The mark between a number's whole part and its fraction. The other one may group thousands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Decimal {
@@ -19,13 +21,18 @@ pub(super) enum Cell {
     Word,
 }
 
-const MISSING: [&str; 22] = [
+const MISSING: &[&str] = &[
     "?", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none", "\\n", ".", "-", "--", "–",
-    "—", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!",
+    "—", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!", "#nv", "#wert!",
+    "#zahl!", "#bezug!", "#valeur!", "#nombre!",
 ];
-const KEYWORDS: [(&str, f64); 7] = [
+const KEYWORDS: &[(&str, f64)] = &[
     ("true", 1.0),
     ("false", 0.0),
+    ("wahr", 1.0),
+    ("falsch", 0.0),
+    ("vrai", 1.0),
+    ("faux", 0.0),
     ("inf", f64::INFINITY),
     ("+inf", f64::INFINITY),
     ("-inf", f64::NEG_INFINITY),
@@ -47,7 +54,7 @@ impl Cell {
         let is = |word: &str| word.len() == text.len() && word.eq_ignore_ascii_case(text);
         match KEYWORDS.iter().find(|(word, _)| is(word)) {
             Some(&(_, number)) => Self::Number(number),
-            None if MISSING.into_iter().any(is) => Self::Missing,
+            None if MISSING.iter().copied().any(is) => Self::Missing,
             None => Self::Word,
         }
     }
@@ -71,84 +78,6 @@ impl Cell {
     pub(super) fn is_number(self) -> bool {
         self.number().is_some()
     }
-}
-
-/// Every power of ten that a fraction of the quick path can need.
-const POWERS_OF_TEN: [f64; 16] = [
-    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-];
-
-/// The finite number that `bytes` start with, and its length.
-#[inline(always)]
-pub(super) fn leading_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
-    // Spotting a full-precision float early saves scanning it twice.
-    let are_digits = |word: u64| word & 0xf0f0_f0f0_f0f0_f0f0 == 0x3030_3030_3030_3030;
-    if bytes
-        .get(8..)
-        .and_then(<[u8]>::first_chunk)
-        .is_some_and(|&word| are_digits(u64::from_le_bytes(word)))
-    {
-        return long_number(bytes, decimal);
-    }
-    let is_negative = bytes.first() == Some(&b'-');
-    let (mut at, mut digits) = (usize::from(is_negative), 0_i64);
-    let mut take_digits = |at: &mut usize| {
-        let start = *at;
-        while let Some(digit @ b'0'..=b'9') = bytes.get(*at) {
-            digits = digits
-                .wrapping_mul(10)
-                .wrapping_add(i64::from(digit - b'0'));
-            *at += 1;
-        }
-        *at - start
-    };
-    let (whole, mut fraction) = (take_digits(&mut at), 0);
-    if bytes.get(at)
-        == Some(if decimal == Decimal::Point {
-            &b'.'
-        } else {
-            &b','
-        })
-    {
-        at += 1;
-        fraction = take_digits(&mut at);
-    }
-    if whole + fraction == 0 {
-        return None;
-    }
-    if whole + fraction >= POWERS_OF_TEN.len() || matches!(bytes.get(at), Some(b'e' | b'E')) {
-        return long_number(bytes, decimal);
-    }
-    // Up to 15 digits and their power of ten are exact, so the quotient is correctly rounded.
-    let magnitude = if fraction == 0 {
-        digits as f64
-    } else {
-        digits as f64 / POWERS_OF_TEN[fraction]
-    };
-    Some((
-        f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63),
-        at,
-    ))
-}
-
-#[inline(never)]
-fn long_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
-    let parsed = match decimal {
-        Decimal::Point => fast_float2::parse_partial(bytes),
-        Decimal::Comma => {
-            let mut with_point = [0; 32];
-            for (slot, &byte) in with_point
-                .iter_mut()
-                .zip(bytes.iter().take_while(|&&byte| byte != b'.'))
-            {
-                *slot = if byte == b',' { b'.' } else { byte };
-            }
-            fast_float2::parse_partial(with_point)
-        }
-    };
-    parsed
-        .ok()
-        .filter(|(number, _): &(f64, _)| number.is_finite())
 }
 
 /// A number as a program prints it.

@@ -124,7 +124,24 @@ impl Candidate<'_> {
         self.first.cells[0].is_number()
             && self.counts_from_zero()
             && (lacks_corner
-                || !is_symmetric && (is_long_run || self.columns.iter().any(is_float_column)))
+                || !is_symmetric
+                    && (is_long_run
+                        || self.columns.iter().any(is_float_column)
+                        || self.is_unlikely_row()))
+    }
+
+    /// Whether the columns would give these very numbers in under 1% of rows.
+    fn is_unlikely_row(&self) -> bool {
+        let share = |(&j, &name): (&usize, &f64)| {
+            let matches = self.below(j).filter(|&x| x == name).count();
+            (matches as f64 + 0.5) / (self.rows.len() + 1) as f64
+        };
+        let chance: f64 = self.columns.iter().zip(&self.numbers).map(share).product();
+        // A time axis or a sorted list of edges starts at 0 by design, but a counter does so once.
+        let firsts = self.below(0).collect_vec();
+        let restarts = firsts.first() == Some(&0.0) && firsts.is_sorted_by(|a, b| a < b);
+        let is_in_order = !firsts.is_empty() && firsts.is_sorted() && !restarts;
+        self.numbers.len() > 1 && self.rows.len() >= 4 && chance < 0.01 && !is_in_order
     }
 
     fn has_corner_name(&self) -> bool {

@@ -6,6 +6,7 @@ use super::body::ragged;
 use super::chunk::Census;
 use super::layout::Layout;
 use super::lines::line_number;
+use super::number::Cell;
 use super::profile::is_text;
 use super::scanner::Scanner;
 use crate::Note;
@@ -57,7 +58,9 @@ impl<'a> Columns<'a> {
             };
             if is_unnamed && tally.blank < nrows && first_used != last_used {
                 Role::Index
-            } else if is_text(numbers, tally.words) {
+            } else if is_text(numbers, tally.words)
+                && !(numbers > 2 && has_placeholders(text, layout, census, j))
+            {
                 Role::Text
             } else if numbers > 0 || keep_gaps && is_variable {
                 Role::Values
@@ -167,4 +170,17 @@ impl<'a> Columns<'a> {
     fn column(&self, j: usize) -> Column {
         Column::new(j, self.layout.names.as_deref())
     }
+}
+
+/// Whether column `j` varies in its numbers, with only a word or two such as `<0.1` between them.
+fn has_placeholders(text: &str, layout: &Layout, census: &Census, j: usize) -> bool {
+    let cell = |&at: &usize| Scanner::new(text, layout.delimiter, at).nth_field(j);
+    let sample = census.starts.iter().take(200).filter_map(cell);
+    let distinct = sample
+        .map(|field| field.text)
+        .unique()
+        .map(Cell::guess)
+        .collect_vec();
+    let words = distinct.iter().filter(|&&cell| cell == Cell::Word).count();
+    words <= 2 && distinct.iter().filter(|cell| cell.is_number()).count() > 2
 }

@@ -1,9 +1,10 @@
 //! Splitting text into records and fields.
 //!
-//! This is not the `csv` crate, because it must split at runs of spaces, start in the middle of a
-//! file, and parse numbers in the same pass.
+//! Not `csv`: it splits at one byte, never at runs of spaces, misses a quote after padding, as in
+//! `1, "a, b"`, and does not say which fields were quoted, which tells a header from a row.
 
-use super::number::{Cell, Decimal, leading_number};
+use super::float::leading_number;
+use super::number::{Cell, Decimal};
 use super::record::{Field, Record};
 
 /// What separates the cells of a line.
@@ -87,7 +88,7 @@ impl<'a> Scanner<'a> {
         at
     }
 
-    /// Fills `slots` for as long as fields are bare, finite numbers that more fields follow. Returns
+    /// Fills `slots` for as long as fields are plain, finite numbers that more fields follow. Returns
     /// how many it filled, which is never the last. This is the hot loop of reading text.
     #[inline]
     pub(super) fn numbers(&mut self, slots: &mut [f64], marks: &[Decimal]) -> usize {
@@ -97,7 +98,9 @@ impl<'a> Scanner<'a> {
             while let [b' ', after @ ..] = rest {
                 rest = after;
             }
-            let Some((number, length)) = leading_number(rest, mark) else {
+            let Some((number, length)) =
+                leading_number(rest, mark).or_else(|| quoted_number(rest, mark))
+            else {
                 break;
             };
             let is_clear = |end: u8| end == delimiter && (mark == Decimal::Point || end != b',');
@@ -230,6 +233,13 @@ impl<'a> Iterator for Scanner<'a> {
             cells,
         })
     }
+}
+
+/// The number that `bytes` start with in quotes, and its length with them.
+fn quoted_number(bytes: &[u8], mark: Decimal) -> Option<(f64, usize)> {
+    let inside = bytes.strip_prefix(b"\"")?;
+    let (number, length) = leading_number(inside, mark)?;
+    (inside.get(length) == Some(&b'"')).then_some((number, length + 2))
 }
 
 /// Also trims what exports leave behind: NULs, end-of-file marks and invisible characters.

@@ -1,4 +1,6 @@
 //! Delimited text that reads back exactly, and is safe to open in a spreadsheet.
+//!
+//! Not `csv`: it quotes by one rule for all cells, and the label `"2020"` must differ from 2020.
 
 use std::io::{self, Write};
 

@@ -146,10 +146,16 @@ fn chosen_rows_keep_their_type() {
         .unwrap()
         .write_rows(folder.path("out.npy"), &[1])
         .unwrap();
-    assert_eq!(
-        std::fs::read(folder.path("out.npy")).unwrap(),
-        npy("<i2", "False", "(1, 2)", &[2, 0, 4, 0])
-    );
+    let file = std::fs::read(folder.path("out.npy")).unwrap();
+    let array = npyz::NpyFile::new(&file[..]).unwrap();
+    assert_eq!(array.shape(), [1, 2]);
+    assert_eq!(array.into_vec::<i16>().unwrap(), [2, 4]);
+}
+
+#[test]
+fn python_2_headers_are_read() {
+    let file = npy("|u1", "False", "(1L, 2L)", &[3, 4]);
+    assert_eq!(rows(&try_read(&Reader::new(), file).unwrap()), [[3.0, 4.0]]);
 }
 
 #[test]
@@ -181,6 +187,12 @@ fn what_cannot_be_read_is_named() {
             npy("<f8", "False", "(4294967296, 4294967296)", &[0; 8]),
             "claims more",
         ),
+        (
+            npy("<f8", "False", "(1000000, 1000000)", &[0; 8]),
+            "claims more",
+        ),
+        (npy("<f8", "False", &"(".repeat(60), &[]), "record"),
+        (b"\x93NUMPY\x02\0\xff\xff\xff\xff{".to_vec(), "incomplete"),
         (npy("<c8", "False", "(1,)", &[0; 8]), "<c8"),
         (npy("|u1", "False", "(2, 2, 2)", &[0; 8]), "[2, 2, 2]"),
         (npy("|u1", "False", "(0, 2)", &[]), "no rows"),

@@ -1,6 +1,6 @@
 //! Delimiters, headers, titles and footers.
 
-use latentia_io::{Delimiter, Note, Reader};
+use latentia_io::{Delimiter, Missing, Note, Reader};
 
 use crate::{assert_refused, read, read_with, rows, try_read};
 
@@ -81,6 +81,41 @@ fn a_first_row_of_data_is_not_a_header() {
         );
         assert_eq!(table.column_names(), None, "{text:?}");
     }
+}
+
+#[test]
+fn pandas_names_over_integers_are_told_from_a_likely_row() {
+    for (text, is_header) in [
+        ("0,1,2\n51,7,30\n4,88,19\n23,5,61\n9,40,2\n", true),
+        ("0,1,2\n0,7,30\n1,88,19\n2,5,61\n3,40,8\n", true),
+        ("0,1,2\n1,7,30\n2,88,19\n3,5,61\n4,40,8\n", false),
+        ("0,1,2\n2,1,0\n0,0,2\n1,1,1\n0,2,2\n", false),
+        ("0,1\n0,4\n1,2\n1,3\n2,5\n3,4\n4,5\n", false),
+    ] {
+        assert_eq!(read(text).column_names().is_some(), is_header, "{text:?}");
+    }
+}
+
+#[test]
+fn word2vec_counts_are_not_a_row() {
+    assert_eq!(rows(&read("3 2\na 1.5 20\nb -3 4.25\nc 5 6\n")), VALUES);
+}
+
+#[test]
+fn german_and_french_spreadsheets_keep_their_meaning() {
+    for text in [
+        "Ort;x;ok\na;1,5;WAHR\nb;2;FALSCH\nc;#NV;WAHR\nMittelwert;1,75;0,67\n",
+        "lieu;x;ok\na;1,5;VRAI\nb;2;FAUX\nc;#VALEUR!;VRAI\nTotal général;3,5;2\n",
+    ] {
+        let table = read_with(&Reader::new().missing(Missing::Drop), text);
+        assert_eq!(rows(&table), [[1.5, 1.0], [2.0, 0.0]], "{text:?}");
+    }
+}
+
+#[test]
+fn placeholders_do_not_turn_measurements_into_labels() {
+    let text = format!("x,lead\n1,0.4\n2,0.7\n3,0.2\n{}", "4,<0.1\n".repeat(9));
+    assert_refused(&Reader::new(), text, "\"<0.1\" is not a number");
 }
 
 #[test]

@@ -36,9 +36,22 @@ fn dressed_numbers_have_their_plain_values() {
 #[test]
 fn decimals_of_every_length_are_correctly_rounded() {
     let mut rng = ChaCha8Rng::seed_from_u64(2);
-    let cells: Vec<_> = (0..4000)
-        .map(|i| format!("{:.*}", i % 20, rng.random_range(-1e4..1e4)))
-        .collect();
+    let mut cells = Vec::new();
+    for i in 0..50_000 {
+        let x = rng.random_range(-1.0..1.0) * 10_f64.powi(rng.random_range(-15..25));
+        let (places, digits) = (i % 29, rng.random::<u64>() >> (i % 13));
+        // Halfway between two floats, and just past it.
+        let tie = format!("{}.5", rng.random_range(1_u64 << 52..1 << 53));
+        cells.extend([
+            format!("{x:?}"),
+            format!("{x:.places$}"),
+            format!("0.{digits:0places$}"),
+            format!("{digits}e{:+03}", rng.random_range(-110..30)),
+            format!("{:.places$}E{:+03}", x % 10.0, rng.random_range(-20..20)),
+            format!("{tie}01"),
+            tie,
+        ]);
+    }
     let expected: Vec<f64> = cells.iter().map(|cell| cell.parse().unwrap()).collect();
     let text: String = cells.iter().map(|cell| format!("a;{cell}\n")).collect();
     assert_eq!(rows(&read(&text)).concat(), expected);

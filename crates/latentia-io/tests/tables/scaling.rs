@@ -25,11 +25,22 @@ fn mixed_units_are_standardised_but_scores_are_not() {
 
 #[test]
 fn like_units_and_pixels_are_left_alone() {
-    let pixels = format!("{}0\n{}255\n", "0,".repeat(63), "1,".repeat(63));
+    let pixels = format!("{}0\n{}255\n", "0,".repeat(63), "1,1,200,".repeat(21));
     for text in ["a,b\n1,2\n3,7\n4,4\n", "1,2\n2,1000\n", &pixels] {
         let table = read_with(&Reader::new().scale(Scale::Auto), text);
         assert_eq!(rows(&table), rows(&read(text)));
         assert!(table.notes().contains(&Note::Unscaled));
+    }
+}
+
+#[test]
+fn a_column_that_would_decide_the_answer_is_standardised() {
+    // Measurements, indicators beside an age, and a wide table.
+    for (others, small, large) in [(2, 2.5, 17.5), (60, 1.0, 70.0), (300, 2.5, 150.0)] {
+        let (zeros, smalls) = ("0,".repeat(others), format!("{small},").repeat(others));
+        let text = format!("{zeros}0\n{smalls}{large}\n");
+        let table = read_with(&Reader::new().scale(Scale::Auto), &text);
+        assert_eq!(rows(&table)[1], vec![1.0; others + 1]);
     }
 }
 
