@@ -28,7 +28,7 @@ pub enum Method {
     /// Kulesza and Taskar 2010. It decomposes a d x d matrix in O(nd²); a draw costs O(nkd).
     Dual,
     /// Barthelmé, Tremblay and Amblard 2023, with a table for each eigenvector. After either
-    /// decomposition a draw costs O(k²(k + d) log k), with no pass over the items.
+    /// decomposition a draw costs O(k³ + k²d log k), with no pass over the items.
     AcceptReject,
     /// A blocked LDLᵀ factorisation with coin tosses at its pivots (Poulson 2019). It forms the
     /// kernel, and costs about one Cholesky factorisation. A fixed size is met by rejection.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use linalg_core::{parallel, simd};
+use linalg_core::{RowMatrix, parallel, simd};
 use rand::{Rng, RngExt};
 
 use super::proposals::Proposals;
@@ -50,14 +50,14 @@ impl<'a> Projection<'a> {
         let vectors = self.spectrum.vectors.columns(kept);
         let rows: Vec<&[f64]> = (0..vectors.nrows()).map(|item| vectors.row(item)).collect();
         let mut weights: Vec<f64> = rows.iter().map(|row| simd::dot(row, row)).collect();
-        let (mut set, mut span) = (Vec::new(), Span::default());
+        let (mut set, mut unspanned) = (Vec::new(), Unspanned::new(kept.len()));
         while set.len() < kept.len() {
             let target = rng.random::<f64>() * weights.iter().sum::<f64>();
             let Some(item) = position_of(target, weights.iter().copied()) else {
                 continue;
             };
             weights[item] = 0.0;
-            let Some(direction) = span.extend(rows[item], SPENT) else {
+            let Some(direction) = unspanned.take(rows[item], SPENT) else {
                 continue;
             };
             set.push(item);
@@ -69,7 +69,7 @@ impl<'a> Projection<'a> {
                     let mut overlaps = vec![0.0; weights.len()];
                     simd::dots(
                         &rows[first..first + weights.len()],
-                        &[direction],
+                        &[&direction],
                         &mut overlaps,
                     );
                     weights
@@ -91,15 +91,19 @@ impl<'a> Projection<'a> {
         rng: &mut dyn Rng,
     ) -> Vec<usize> {
         let vectors = &self.spectrum.vectors;
-        let (mut set, mut span) = (Vec::new(), Span::default());
-        let (mut row, mut scratch) = (vec![0.0; kept.len()], Vec::new());
+        let (mut set, mut unspanned) = (Vec::new(), Unspanned::new(kept.len()));
+
         while set.len() < kept.len() {
             let column = kept[rng.random_range(..kept.len())];
-            let Some(item) = proposals.draw(vectors, column, rng, &mut scratch) else {
+            let Some(item) = proposals.draw(vectors, column, rng) else {
                 continue;
             };
-            vectors.entries(item, kept, &mut row, &mut scratch);
-            if !set.contains(&item) && span.extend(&row, rng.random::<f64>().max(SPENT)).is_some() {
+            let row = vectors.entries(&[item], kept);
+            if !set.contains(&item)
+                && unspanned
+                    .take(&row, rng.random::<f64>().max(SPENT))
+                    .is_some()
+            {
                 set.push(item);
             }
         }
@@ -127,32 +131,49 @@ impl Engine for Projection<'_> {
     }
 }
 
-/// An orthonormal basis of the rows of the items drawn so far.
-#[derive(Default)]
-struct Span {
-    directions: Vec<Vec<f64>>,
+/// An orthonormal basis of what the rows drawn so far do not span. It shrinks just as proposals
+/// grow many, and a residual is a sum of squares in it, free of cancellation.
+struct Unspanned {
+    basis: RowMatrix,
+    len: usize,
 }
 
-impl Span {
-    /// Adds and returns the direction that `row` brings, if that holds more than `least_share` of
-    /// its squared length.
-    fn extend(&mut self, row: &[f64], least_share: f64) -> Option<&[f64]> {
-        let basis: Vec<&[f64]> = self.directions.iter().map(Vec::as_slice).collect();
-        let least = least_share * simd::dot(row, row);
-        let mut direction = row.to_vec();
-        let mut overlaps = vec![0.0; basis.len()];
-        // The second pass removes what cancellation left of the old directions.
-        for _ in 0..2 {
-            simd::dots(&[&direction], &basis, &mut overlaps);
-            if simd::dot(&direction, &direction) - simd::dot(&overlaps, &overlaps) <= least {
-                return None;
-            }
-            overlaps.iter_mut().for_each(|overlap| *overlap = -*overlap);
-            simd::add_combination(&mut direction, &overlaps, &basis);
+impl Unspanned {
+    fn new(len: usize) -> Self {
+        Self {
+            basis: RowMatrix::from_fn(len, len, |row, column| f64::from(row == column)),
+            len,
         }
-        let length = simd::dot(&direction, &direction).sqrt();
-        direction.iter_mut().for_each(|value| *value /= length);
-        self.directions.push(direction);
-        self.directions.last().map(Vec::as_slice)
+    }
+
+    /// Takes out and returns the direction that `row` brings, if that holds more than
+    /// `least_share` of its squared length.
+    fn take(&mut self, row: &[f64], least_share: f64) -> Option<Vec<f64>> {
+        let basis: Vec<&[f64]> = (0..self.len).map(|index| self.basis.row(index)).collect();
+        let mut coordinates = vec![0.0; self.len];
+        simd::dots(&[row], &basis, &mut coordinates);
+        let residual = simd::dot(&coordinates, &coordinates);
+        if residual <= least_share * simd::dot(row, row) {
+            return None;
+        }
+        let scale = residual.sqrt().recip();
+        coordinates
+            .iter_mut()
+            .for_each(|coordinate| *coordinate *= scale);
+        let mut direction = vec![0.0; row.len()];
+        simd::add_combination(&mut direction, &coordinates, &basis);
+
+        // A Householder reflection turns the last basis vector into the direction.
+        self.len -= 1;
+        let (last, mut mirror) = (coordinates[self.len], direction.clone());
+        simd::add_scaled(&mut mirror, last.signum(), basis[self.len]);
+        for (index, coordinate) in coordinates[..self.len].iter().enumerate() {
+            simd::add_scaled(
+                self.basis.row_mut(index),
+                -coordinate / (1.0 + last.abs()),
+                &mirror,
+            );
+        }
+        Some(direction)
     }
 }

@@ -54,18 +54,34 @@ impl Proposals {
         vectors: &Eigenvectors<'_>,
         column: usize,
         rng: &mut dyn Rng,
-        scratch: &mut Vec<f64>,
     ) -> Option<usize> {
         let table = self.running_sums.row(column);
         let target = rng.random::<f64>() * table.last()?;
-        let group = table.partition_point(|&sum| sum <= target);
+        let group = search(table, target);
         let before = group.checked_sub(1).map_or(0.0, |previous| table[previous]);
         let first = group * GROUP;
-        let squares = (first..vectors.items().min(first + GROUP)).map(|item| {
-            let mut entry = [0.0];
-            vectors.entries(item, &[column], &mut entry, scratch);
-            entry[0] * entry[0]
-        });
+        let items: Vec<usize> = (first..vectors.items().min(first + GROUP)).collect();
+        let squares = vectors
+            .entries(&items, &[column])
+            .into_iter()
+            .map(|entry| entry * entry);
         Some(first + position_of(target - before, squares)?)
     }
+}
+
+/// The number of running sums up to `target`. They end at 1 and mostly rise evenly, so guesses
+/// by proportion come close, and touch far less memory than halving would.
+fn search(table: &[f64], target: f64) -> usize {
+    let (last, slope) = (table.len() - 1, table.len() as f64);
+    let mut guess = ((target * slope) as usize).min(last);
+    for _ in 0..2 {
+        guess = ((guess as f64 + (target - table[guess]) * slope) as usize).min(last);
+    }
+    let near = guess.saturating_sub(8)..=(guess + 8).min(last);
+    let range = if table[*near.start()] <= target && target < table[*near.end()] {
+        near
+    } else {
+        0..=last
+    };
+    range.start() + table[range.clone()].partition_point(|&sum| sum <= target)
 }

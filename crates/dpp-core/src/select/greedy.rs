@@ -1,5 +1,7 @@
 //! Lazy, blocked greedy selection, one window after another.
 
+use std::mem;
+
 use linalg_core::{PivotedCholesky, Precision, Residual};
 
 use super::picks::Picks;
@@ -7,10 +9,16 @@ use super::queue::{Candidate, Queue};
 use super::{Window, novelty};
 use crate::Error;
 
+/// The fewest items that a later window looks at.
+const LEAST_SHORTLIST: usize = 16_384;
+/// How often the later windows together could look at each item.
+const LOOKS: f64 = 3.0;
+
 /// Picks until the selection is complete, or only copies and items without weight remain.
 pub(super) fn run(picks: &mut Picks<'_>) -> Result<(), Error> {
     let mut candidates = Vec::with_capacity(picks.priors.len());
     candidates.extend(picks.candidates().map(Candidate::new));
+    let mut benched = Vec::new();
     loop {
         let start = picks.indices().len();
         let mut search = Search {
@@ -20,11 +28,36 @@ pub(super) fn run(picks: &mut Picks<'_>) -> Result<(), Error> {
             start,
         };
         search.fill_window(picks)?;
-        if picks.is_complete() || picks.indices().len() == start {
+        if picks.is_complete() || (picks.indices().len() == start && benched.is_empty()) {
             return Ok(());
         }
-        candidates = search.reopen();
+        benched.append(&mut search.reopen());
+        candidates = shortlist(&mut benched, picks);
     }
+}
+
+/// Takes out the candidates that the next window looks at.
+///
+/// Searching all n items in each of many windows would cost O(ndk) in full. The highest bounds
+/// belong to the relevant, the novel and those not looked at for longest, so a shortlist of them
+/// that gives every item a few looks over the whole selection loses little.
+fn shortlist(candidates: &mut Vec<Candidate>, picks: &Picks<'_>) -> Vec<Candidate> {
+    let share = picks.selection.rank_reached.unwrap_or(0) as f64 / picks.settings.count as f64;
+    let len = LEAST_SHORTLIST.max((LOOKS * share * picks.priors.len() as f64) as usize);
+    if candidates.len() <= len || picks.settings.window != Window::All {
+        return mem::take(candidates);
+    }
+    // Equal bounds are spread over the table, which may be sorted by topic.
+    let scattered = |candidate: &Candidate| (candidate.item() as u32).wrapping_mul(0x9E37_79B9);
+    let cut = candidates.len() - len;
+    candidates.select_nth_unstable_by(cut, |a, b| {
+        a.key
+            .total_cmp(&b.key)
+            .then(scattered(a).cmp(&scattered(b)))
+    });
+    let mut chosen = candidates.split_off(cut);
+    chosen.sort_unstable_by_key(Candidate::item);
+    chosen
 }
 
 /// The state of one window.

@@ -22,7 +22,8 @@ use crate::{Error, Kernel};
 /// where z is its z-scored relevance and the residual is its variance given the picks so far.
 /// Ties go to the lowest index. Past the kernel's rank every residual is zero, so a new window
 /// opens, in which each residual is multiplied by 1 - (the item's largest squared similarity to a
-/// pick of an earlier window). An exact copy of a pick is taken only when nothing else remains.
+/// pick of an earlier window). Among more than 16,384 items, each such window searches a
+/// shortlist. An exact copy of a pick is taken only when nothing else remains.
 ///
 /// It costs at most O(ndk) for d features, and O(nk²) otherwise. Gains only fall, so most items
 /// are never looked at again, and the rest in blocks.

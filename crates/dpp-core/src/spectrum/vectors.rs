@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use linalg_core::{Gram, RowMatrix, View, dense, parallel, simd};
+use linalg_core::{Gram, RowMatrix, View, dense, parallel};
 
 /// Items in a block that stays in the second cache.
 const BLOCK: usize = 256;
@@ -67,7 +67,9 @@ impl Eigenvectors<'_> {
         let mut chosen = RowMatrix::zeros(self.items(), columns.len());
         match self {
             Self::Explicit(_) => (0..self.items()).for_each(|item| {
-                self.entries(item, columns, chosen.row_mut(item), &mut Vec::new())
+                chosen
+                    .row_mut(item)
+                    .copy_from_slice(&self.entries(&[item], columns))
             }),
             Self::Dual { gram, scales, map } => {
                 let map = RowMatrix::from_fn(columns.len(), map.ncols(), |row, column| {
@@ -86,25 +88,34 @@ impl Eigenvectors<'_> {
         chosen
     }
 
-    /// Writes some entries of one row of U into `out`.
-    pub(crate) fn entries(
-        &self,
-        item: usize,
-        columns: &[usize],
-        out: &mut [f64],
-        scratch: &mut Vec<f64>,
-    ) {
+    /// The entries of U in some rows and columns, one column after another.
+    pub(crate) fn entries(&self, items: &[usize], columns: &[usize]) -> Vec<f64> {
         match self {
-            Self::Explicit(vectors) => out
-                .iter_mut()
-                .zip(columns)
-                .for_each(|(out, &column)| *out = vectors[(item, column)]),
+            Self::Explicit(vectors) => {
+                let mut entries = vec![0.0; items.len() * columns.len()];
+                for (position, &item) in items.iter().enumerate() {
+                    let (row, out) = (
+                        vectors.row(item),
+                        entries.iter_mut().skip(position).step_by(items.len()),
+                    );
+                    out.zip(columns)
+                        .for_each(|(entry, &column)| *entry = row[column]);
+                }
+                entries
+            }
             Self::Dual { gram, scales, map } => {
-                scratch.resize(map.ncols(), 0.0);
-                gram.copy_features(item, scales[item], scratch);
-                out.iter_mut()
-                    .zip(columns)
-                    .for_each(|(out, &column)| *out = simd::dot(scratch, map.row(column)));
+                let mut entries = gram.project(
+                    items,
+                    &columns
+                        .iter()
+                        .map(|&column| map.row(column))
+                        .collect::<Vec<_>>(),
+                );
+                entries
+                    .iter_mut()
+                    .zip(items.iter().cycle())
+                    .for_each(|(entry, &item)| *entry *= scales[item]);
+                entries
             }
         }
     }

@@ -1,11 +1,13 @@
+use std::ops::Range;
+
 use faer::Par;
 use faer::linalg::triangular_solve::solve_unit_lower_triangular_in_place;
 
 use super::product::{by_rows, multiply_add};
-use crate::{Error, Progress, RowMatrix, View, parallel, simd};
+use crate::{Error, Progress, RowMatrix, View, parallel};
 
-/// Columns eliminated between two updates of the rest.
-const PANEL: usize = 96;
+/// Columns eliminated between two updates of the rest: in a large matrix, and in a small one.
+const PANELS: (usize, usize) = (192, 24);
 /// Rows in the block that one thread updates.
 const BLOCK_ROWS: usize = 192;
 
@@ -31,54 +33,74 @@ pub fn eliminate(
         order == matrix.ncols() && count <= order,
         "the matrix has no such variables"
     );
-    for start in (0..count).step_by(PANEL) {
+    let panel = if order > 3 * PANELS.0 {
+        PANELS.0
+    } else {
+        PANELS.1
+    };
+    for start in (0..count).step_by(panel) {
         progress.report("factorising", start, count)?;
+        let width = panel.min(count - start);
         // The little that lies past a small panel is cheapest to finish along with it.
-        let width = PANEL.min(count - start);
-        let size = if order - start <= 32 {
-            order - start
-        } else {
-            width
-        };
-        let (unit_lower, reciprocals) = eliminate_block(matrix, start, size, width, pivot);
-        if start + size < order {
-            update_below(matrix, start, unit_lower.view().transpose(), &reciprocals);
+        if order - start <= PANELS.1 {
+            eliminate_unblocked(matrix, start..order, width, pivot);
+            break;
+        }
+        let mut reciprocals = Vec::with_capacity(width);
+        let mut block = RowMatrix::from_view(
+            matrix
+                .view()
+                .rows(start..start + width)
+                .columns(start..start + width),
+        );
+        eliminate(
+            &mut block,
+            width,
+            Progress::default(),
+            &mut |index, entry| {
+                let value = pivot(start + index, entry);
+                reciprocals.push(value.recip());
+                value
+            },
+        )?;
+        // The block now holds LD below its diagonal, and so must the matrix.
+        for row in 0..width {
+            matrix.row_mut(start + row)[start..start + row].copy_from_slice(&block.row(row)[..row]);
+            block
+                .row_mut(row)
+                .iter_mut()
+                .zip(&reciprocals)
+                .for_each(|(entry, reciprocal)| *entry *= reciprocal);
+        }
+        if start + width < order {
+            update_below(matrix, start, block.view(), &reciprocals);
         }
     }
     Ok(())
 }
 
-/// Eliminates `width` variables within the diagonal block of `size` at `start`. Returns Lᵀ and 1/D.
-fn eliminate_block(
+/// Eliminates the first `count` of a few variables, within their diagonal block.
+fn eliminate_unblocked(
     matrix: &mut RowMatrix,
-    start: usize,
-    size: usize,
-    width: usize,
+    block: Range<usize>,
+    count: usize,
     pivot: &mut dyn FnMut(usize, f64) -> f64,
-) -> (RowMatrix, Vec<f64>) {
-    let mut multipliers = RowMatrix::zeros(width, size);
-    let mut reciprocals = vec![0.0; width];
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            for column in 0..width {
-                reciprocals[column] =
-                    pivot(start + column, matrix[(start + column, start + column)]).recip();
-                let multipliers = multipliers.row_mut(column);
-                for row in column + 1..size {
-                    let entries = &mut matrix.row_mut(start + row)[start + column..=start + row];
-                    let leading = entries[0];
-                    multipliers[row] = leading * reciprocals[column];
-                    for (entry, multiplier) in
-                        entries[1..].iter_mut().zip(&multipliers[column + 1..])
-                    {
-                        *entry -= leading * multiplier;
-                    }
-                }
+) {
+    let (order, entries) = (matrix.ncols(), matrix.as_mut_slice());
+    let mut multipliers = [0.0; PANELS.1];
+    for column in block.clone().take(count) {
+        let reciprocal = pivot(column, entries[column * order + column]).recip();
+        for (below, row) in (column + 1..block.end).enumerate() {
+            let leading = entries[row * order + column];
+            multipliers[below] = leading * reciprocal;
+            for (entry, multiplier) in entries[row * order..][column + 1..=row]
+                .iter_mut()
+                .zip(&multipliers)
+            {
+                *entry -= leading * multiplier;
             }
-        },
-    );
-    (multipliers, reciprocals)
+        }
+    }
 }
 
 /// Carries an eliminated diagonal block's effect to all the rows below it.
@@ -107,9 +129,16 @@ fn update_below(
             );
         },
     );
-    let panel = RowMatrix::<f64>::from_view(View::of_rows(&below[start..], height, width, order));
-    let scaled = RowMatrix::from_fn(width, height, |column, row| {
-        panel[(row, column)] * reciprocals[column]
+    let solved = View::of_rows(&below[start..], height, width, order);
+    let panel = RowMatrix::<f64>::from_view(solved);
+    let mut scaled = RowMatrix::zeros(width, height);
+    scaled.for_each_block(8, 16 * height * width, |first, columns| {
+        for row in 0..height {
+            let entries = panel.row(row)[first..].iter().zip(&reciprocals[first..]);
+            for (column, (entry, reciprocal)) in columns.chunks_exact_mut(height).zip(entries) {
+                column[row] = entry * reciprocal;
+            }
+        }
     });
 
     parallel::for_each_chunk(

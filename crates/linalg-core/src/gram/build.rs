@@ -1,5 +1,7 @@
 //! The constructors, which validate their input in one pass.
 
+use std::sync::OnceLock;
+
 use super::symmetry::check_pairs;
 use super::table::{Table, with_view};
 use super::{Gram, NEGATIVE_TOLERANCE, Source, widen};
@@ -98,6 +100,7 @@ impl<'a> Gram<'a> {
         Ok(Self {
             source: Source::Features(table),
             log_diagonal,
+            precise_normalizers: OnceLock::new(),
             normalizers: squares,
             epsilon,
         })
@@ -118,6 +121,7 @@ impl<'a> Gram<'a> {
         }
         Ok(Self {
             log_diagonal: vec![0.0; points.nrows()],
+            precise_normalizers: OnceLock::new(),
             normalizers: Vec::new(),
             source: Source::Rbf {
                 points,
@@ -145,6 +149,7 @@ impl<'a> Gram<'a> {
         Ok(Self {
             source,
             log_diagonal: diagonal.iter().map(|value| value.max(0.0).ln()).collect(),
+            precise_normalizers: OnceLock::new(),
             normalizers: diagonal.iter().map(|&value| normalizer(value)).collect(),
             epsilon,
         })

@@ -7,6 +7,7 @@ mod table;
 
 use std::fmt;
 use std::hash::{DefaultHasher, Hasher};
+use std::sync::OnceLock;
 
 pub use bandwidth::median_distance;
 use table::{Table, with_view};
@@ -35,6 +36,8 @@ pub struct Gram<'a> {
     log_diagonal: Vec<f64>,
     /// What takes each item's share of a raw entry to a similarity.
     normalizers: Vec<f64>,
+    /// The same for `f32` features, with their lengths summed in `f64`.
+    precise_normalizers: OnceLock<Vec<f64>>,
     /// The rounding that the input has been through.
     epsilon: f64,
 }
@@ -222,9 +225,14 @@ impl Gram<'_> {
     /// Unless G is made from features.
     pub fn copy_features(&self, item: usize, length: f64, out: &mut [f64]) {
         let table = self.features().expect("the matrix is made from features");
-        with_view!(table, view => view.copy_row(item, out));
-        let scale = length / simd::dot(out, out).sqrt().max(f64::MIN_POSITIVE.sqrt());
-        out.iter_mut().for_each(|value| *value *= scale);
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                with_view!(table, view => view.copy_row(item, out));
+                let scale = length / simd::dot(out, out).sqrt().max(f64::MIN_POSITIVE.sqrt());
+                out.iter_mut().for_each(|value| *value *= scale);
+            },
+        );
     }
 
     /// A hash that is equal for items that are exact copies. A function has no rows to compare,
@@ -245,8 +253,16 @@ impl Gram<'_> {
         hasher.finish()
     }
 
-    /// As [`Self::similarities`], between items and unit vectors in the space of the features.
-    pub(crate) fn cosines<T: Real>(
+    /// The inner products of the items' features, scaled to length 1, with some vectors: one
+    /// vector's after another.
+    ///
+    /// # Panics
+    /// Unless G is made from features.
+    pub fn project(&self, items: &[usize], vectors: &[&[f64]]) -> Vec<f64> {
+        self.project_in(items, vectors, Precision::Double)
+    }
+
+    pub(crate) fn project_in<T: Real>(
         &self,
         items: &[usize],
         directions: &[&[T]],
@@ -285,18 +301,20 @@ impl Gram<'_> {
     }
 
     fn normalizers_of(&self, items: &[usize], precision: Precision) -> Vec<f64> {
-        match self.features() {
-            // The stored lengths were summed in `f32`.
-            Some(table @ Table::Single(_)) if !self.runs_in_f32(precision) => {
-                let normalizer = |row: &&[f64]| build::normalizer(simd::dot(row, row));
-                table
-                    .gather(items, &mut Vec::new())
-                    .iter()
-                    .map(normalizer)
-                    .collect()
+        let all = match self.features() {
+            Some(&Table::Single(view)) if !self.runs_in_f32(precision) => {
+                self.precise_normalizers.get_or_init(|| {
+                    let mut row = vec![0.0; view.ncols()];
+                    let normalizer = |item| {
+                        view.copy_row(item, &mut row);
+                        build::normalizer(simd::dot(&row, &row))
+                    };
+                    (0..view.nrows()).map(normalizer).collect()
+                })
             }
-            _ => items.iter().map(|&item| self.normalizers[item]).collect(),
-        }
+            _ => &self.normalizers,
+        };
+        items.iter().map(|&item| all[item]).collect()
     }
 }
 

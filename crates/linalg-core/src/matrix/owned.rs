@@ -19,7 +19,8 @@ impl<T: Real> RowMatrix<T> {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
         let slack = CACHE_LINE / size_of::<T>();
-        let storage = vec![T::default(); rows * columns + slack];
+        let mut storage = vec![T::default(); rows * columns + slack];
+        ask_for_huge_pages(bytemuck::cast_slice_mut(&mut storage));
         let offset = storage.as_ptr().align_offset(CACHE_LINE).min(slack);
         Self {
             storage,
@@ -111,6 +112,28 @@ impl<T: Real> RowMatrix<T> {
                 task(start / columns, block);
             },
         );
+    }
+}
+
+/// Only a hint: the kernel may ignore it.
+fn ask_for_huge_pages(_bytes: &mut [u8]) {
+    #[cfg(target_os = "linux")]
+    if _bytes.len() >= 4 << 20 {
+        const LARGEST_PAGE: usize = 1 << 16;
+        let skipped = _bytes.as_ptr().align_offset(LARGEST_PAGE).min(_bytes.len());
+        let pages = &mut _bytes[skipped..];
+        #[expect(
+            unsafe_code,
+            reason = "faults on small pages took a third of the time of a dense draw"
+        )]
+        // SAFETY: the range is ours, and this advice changes neither its contents nor its mapping.
+        unsafe {
+            libc::madvise(
+                pages.as_mut_ptr().cast(),
+                pages.len() / LARGEST_PAGE * LARGEST_PAGE,
+                libc::MADV_HUGEPAGE,
+            );
+        }
     }
 }
 

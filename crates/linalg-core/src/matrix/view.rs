@@ -10,7 +10,7 @@ use std::ops::{Index, Range};
 
 use nalgebra::{DMatrixView, Dim, Dyn, Matrix, MatrixView, RawStorage};
 
-use crate::{Error, Real};
+use crate::{Error, Real, simd};
 
 /// Borrows a buffer that holds one row after another as an nalgebra view, without a copy.
 ///
@@ -156,7 +156,7 @@ impl<'a, T: Real> View<'a, T> {
     ///
     /// # Panics
     /// If there is no such row.
-    #[inline]
+    #[inline(always)]
     pub fn copy_row<U: Real>(self, row: usize, out: &mut [U]) {
         if self.has_contiguous_rows() {
             for (out, &value) in out.iter_mut().zip(self.contiguous_row(row)) {
@@ -232,9 +232,14 @@ impl<'a, T: Real> View<'a, T> {
         let span = |position: usize| position * self.columns..(position + 1) * self.columns;
         scratch.resize(rows.len() * self.columns, U::default());
         if self.has_contiguous_rows() {
-            for (position, &row) in rows.iter().enumerate() {
-                self.copy_row(row, &mut scratch[span(position)]);
-            }
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for (position, &row) in rows.iter().enumerate() {
+                        self.copy_row(row, &mut scratch[span(position)]);
+                    }
+                },
+            );
         } else {
             for column in 0..self.columns {
                 for (out, &row) in scratch[column..].iter_mut().step_by(self.columns).zip(rows) {

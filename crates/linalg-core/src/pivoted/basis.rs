@@ -56,9 +56,9 @@ impl Basis {
         precision: Precision,
     ) -> Vec<f64> {
         if gram.runs_in_f32(precision) {
-            gram.cosines(items, &slices(&self.narrow[from..]), precision)
+            gram.project_in(items, &slices(&self.narrow[from..]), precision)
         } else {
-            gram.cosines(items, &slices(&self.directions[from..]), precision)
+            gram.project(items, &slices(&self.directions[from..]))
         }
     }
 }

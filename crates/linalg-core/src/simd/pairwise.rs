@@ -87,6 +87,12 @@ fn strip<S: Simd, T: Real, const DISTANCE: bool, const ROWS: usize>(
     let mut done = 0;
     while done < right.len() {
         let (rest, out) = (&right[done..], &mut out[done * stride..]);
+        // Asking for all the upcoming rows at once would stall the first tile, so each takes one.
+        let upcoming = if right.len() >= widest * ROWS {
+            &[upcoming[done / widest % ROWS]; ROWS]
+        } else {
+            upcoming
+        };
         done += match rest.len().min(widest) {
             1 => tile::<S, T, DISTANCE, ROWS, 1>(simd, left, upcoming, rest, out, stride),
             2 => tile::<S, T, DISTANCE, ROWS, 2>(simd, left, upcoming, rest, out, stride),
