@@ -21,14 +21,8 @@ impl Site {
         let folder = tempfile::tempdir().unwrap();
         let published = folder.path().join("published.txt");
         fs::write(&published, contents).unwrap();
-        let cache = Cache {
-            folder: folder.path().join("cache"),
-        };
-        Self {
-            published,
-            cache,
-            _folder: folder,
-        }
+        let cache = Cache { folder: folder.path().join("cache") };
+        Self { published, cache, _folder: folder }
     }
 
     fn fetch(&self) -> Result<PathBuf> {
@@ -59,12 +53,7 @@ fn a_wrong_or_failed_download_leaves_nothing() {
     let site = Site::publishing("abd");
     assert!(format!("{:#}", site.fetch().unwrap_err()).contains(SHA256_OF_ABC));
     fs::remove_file(&site.published).unwrap();
-    assert!(
-        site.fetch()
-            .unwrap_err()
-            .to_string()
-            .contains("LATENTIA_DATA")
-    );
+    assert!(site.fetch().unwrap_err().to_string().contains("LATENTIA_DATA"));
     assert_eq!(site.cached_files(), 0);
 }
 

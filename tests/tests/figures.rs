@@ -9,18 +9,10 @@ use xtask::repro::{DEFAULT_SEED, Runner};
 
 fn assert_experiments_pass(seed: u64) {
     let output = tempfile::tempdir().unwrap();
-    let runner = Runner {
-        seed,
-        output: output.path().into(),
-        ..Runner::default()
-    };
+    let runner = Runner { seed, output: output.path().into(), ..Runner::default() };
     let mut printed = Vec::new();
     let result = runner.run(&experiments::all(), &[], &mut printed);
-    assert!(
-        result.is_ok(),
-        "{}{result:?}",
-        String::from_utf8_lossy(&printed)
-    );
+    assert!(result.is_ok(), "{}{result:?}", String::from_utf8_lossy(&printed));
 }
 
 #[test]
@@ -36,13 +28,10 @@ fn claims_hold_on_another_seed() {
 #[test]
 fn experiments_and_snapshots_pair_up() {
     let stored = fs::read_dir(Runner::default().snapshots).unwrap();
-    let mut stored: Vec<_> = stored
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
-    let mut expected: Vec<_> = experiments::all()
-        .iter()
-        .map(|one| format!("{}.snap", one.name))
-        .collect();
+    let mut stored: Vec<_> =
+        stored.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    let mut expected: Vec<_> =
+        experiments::all().iter().map(|one| format!("{}.snap", one.name)).collect();
     stored.sort();
     expected.sort();
     assert_eq!(stored, expected);
@@ -50,9 +39,7 @@ fn experiments_and_snapshots_pair_up() {
 
 #[test]
 fn the_manifest_lists_just_the_files_that_experiments_read() {
-    let read = experiments::all()
-        .into_iter()
-        .flat_map(|experiment| experiment.data);
+    let read = experiments::all().into_iter().flat_map(|experiment| experiment.data);
     let read: BTreeSet<_> = read.map(|dataset| dataset.file).collect();
     assert_eq!(read, MANIFEST.iter().map(|dataset| dataset.file).collect());
 }

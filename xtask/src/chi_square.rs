@@ -29,29 +29,19 @@ impl Fit {
         let total = counts.values().sum::<usize>() as f64;
         let (shares, rare): (Vec<_>, Vec<_>) = (law.iter())
             .map(|(outcome, probability)| {
-                (
-                    *probability,
-                    counts.remove(outcome).unwrap_or(0) as f64 / total,
-                )
+                (*probability, counts.remove(outcome).unwrap_or(0) as f64 / total)
             })
             .partition(|(probability, _)| probability * total >= LEAST_EXPECTED_COUNT);
 
         let mut cells = shares.clone();
-        cells.extend(
-            rare.into_iter()
-                .reduce(|pool, cell| (pool.0 + cell.0, pool.1 + cell.1)),
-        );
+        cells.extend(rare.into_iter().reduce(|pool, cell| (pool.0 + cell.0, pool.1 + cell.1)));
         let misfit = |(expected, found): &(f64, f64)| total * (found - expected).powi(2) / expected;
         let (statistic, freedom) = (cells.iter().map(misfit).sum(), cells.len() as f64 - 1.0);
         let all_possible = counts.is_empty();
         Ok(Self {
             shares,
             reduced_statistic: statistic / freedom,
-            p_value: if all_possible {
-                ChiSquared::new(freedom)?.sf(statistic)
-            } else {
-                0.0
-            },
+            p_value: if all_possible { ChiSquared::new(freedom)?.sf(statistic) } else { 0.0 },
         })
     }
 }

@@ -46,9 +46,7 @@ impl Cache {
     /// The folder that `LATENTIA_DATA` names, or else `target/data`.
     pub fn from_env() -> Self {
         let named = env::var_os("LATENTIA_DATA").filter(|folder| !folder.is_empty());
-        Self {
-            folder: named.map_or_else(|| workspace_path("target/data"), PathBuf::from),
-        }
+        Self { folder: named.map_or_else(|| workspace_path("target/data"), PathBuf::from) }
     }
 
     /// The path of a verified copy, downloaded first if it is missing.
@@ -56,10 +54,7 @@ impl Cache {
         let path = self.folder.join(dataset.file);
         if path.exists() {
             verify(&path, dataset).with_context(|| {
-                format!(
-                    "{} cannot be used; delete it to download it again",
-                    path.display()
-                )
+                format!("{} cannot be used; delete it to download it again", path.display())
             })?;
         } else {
             self.download(dataset, &path).with_context(|| {
@@ -81,12 +76,7 @@ impl Cache {
         out: &mut impl Write,
     ) -> Result<()> {
         for dataset in names::choose(manifest, |dataset| dataset.file, names)? {
-            writeln!(
-                out,
-                "{}: {}",
-                self.fetch(dataset)?.display(),
-                dataset.credit
-            )?;
+            writeln!(out, "{}: {}", self.fetch(dataset)?.display(), dataset.credit)?;
         }
         Ok(())
     }
@@ -108,10 +98,6 @@ impl Cache {
 fn verify(path: &Path, dataset: &Dataset) -> Result<()> {
     let digest = Sha256::digest(fs::read(path)?);
     let found = digest.iter().map(|byte| format!("{byte:02x}")).join("");
-    ensure!(
-        found == dataset.sha256,
-        "its SHA-256 is {found}, not {}",
-        dataset.sha256
-    );
+    ensure!(found == dataset.sha256, "its SHA-256 is {found}, not {}", dataset.sha256);
     Ok(())
 }

@@ -18,7 +18,5 @@ use std::path::{Path, PathBuf};
 
 /// A path under the workspace's root, wherever the task was started.
 pub fn workspace_path(relative: impl AsRef<Path>) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .with_file_name("")
-        .join(relative)
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("").join(relative)
 }

@@ -47,18 +47,8 @@ impl Task {
     fn run(self) -> Result<()> {
         let out = &mut stdout();
         match self {
-            Self::Repro {
-                names,
-                real,
-                bless,
-                seed,
-            } => {
-                let runner = Runner {
-                    real,
-                    bless,
-                    seed,
-                    ..Runner::default()
-                };
+            Self::Repro { names, real, bless, seed } => {
+                let runner = Runner { real, bless, seed, ..Runner::default() };
                 runner.run(&experiments::all(), &names, out)
             }
             Self::Bench { names, size } => bench::run(&jobs::all(), &names, size, out),

@@ -16,12 +16,7 @@ pub(crate) fn significant(value: f64, digits: usize) -> String {
 /// A count with commas between its thousands.
 pub(crate) fn grouped(count: usize) -> String {
     let digits = count.to_string();
-    digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .join(",")
+    digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 #[cfg(test)]

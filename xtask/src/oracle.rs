@@ -18,10 +18,7 @@ pub(crate) fn unit_rows(mut rows: DMatrix<f64>) -> DMatrix<f64> {
 
 /// The squared distance between two rows.
 pub(crate) fn squared_distance(points: &DMatrix<f64>, i: usize, j: usize) -> f64 {
-    points
-        .column_iter()
-        .map(|column| (column[i] - column[j]).powi(2))
-        .sum()
+    points.column_iter().map(|column| (column[i] - column[j]).powi(2)).sum()
 }
 
 /// The rbf kernel of the rows, in full.

@@ -9,24 +9,11 @@ pub enum Error {
     #[error(transparent)]
     Matrix(#[from] linalg_core::Error),
     #[error("there are {found} {what}, but {expected} are needed")]
-    Length {
-        what: &'static str,
-        found: usize,
-        expected: usize,
-    },
+    Length { what: &'static str, found: usize, expected: usize },
     #[error("{what} {index} is {value}, but must be {requirement}")]
-    Value {
-        what: &'static str,
-        index: usize,
-        value: f64,
-        requirement: &'static str,
-    },
+    Value { what: &'static str, index: usize, value: f64, requirement: &'static str },
     #[error("the {name} is {value}, but must be {requirement}")]
-    Setting {
-        name: &'static str,
-        value: f64,
-        requirement: &'static str,
-    },
+    Setting { name: &'static str, value: f64, requirement: &'static str },
     #[error("there is no item {item}: the {items} items count from 0")]
     NoSuchItem { item: usize, items: usize },
     #[error("item {0} is named twice")]
@@ -46,10 +33,7 @@ pub enum Error {
     )]
     MarginalAboveOne(f64),
     #[error("the {method:?} sampler cannot serve this process: {reason}")]
-    Unsuited {
-        method: Method,
-        reason: &'static str,
-    },
+    Unsuited { method: Method, reason: &'static str },
     #[error(
         "an exact sample of about {size} of these {items} items is out of reach: ask for a \
          smaller fixed size, or use a smoother kernel or explicit features"
@@ -74,15 +58,7 @@ pub(crate) fn check_items(
 }
 
 pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected {
-        Ok(())
-    } else {
-        Err(Error::Length {
-            what,
-            found,
-            expected,
-        })
-    }
+    if found == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
 }
 
 pub(crate) fn check_values(
@@ -92,12 +68,7 @@ pub(crate) fn check_values(
     is_valid: impl Fn(f64) -> bool,
 ) -> Result<(), Error> {
     match values.iter().position(|&value| !is_valid(value)) {
-        Some(index) => Err(Error::Value {
-            what,
-            index,
-            value: values[index],
-            requirement,
-        }),
+        Some(index) => Err(Error::Value { what, index, value: values[index], requirement }),
         None => Ok(()),
     }
 }
@@ -108,13 +79,5 @@ pub(crate) fn check_setting(
     requirement: &'static str,
     is_valid: bool,
 ) -> Result<(), Error> {
-    if is_valid {
-        Ok(())
-    } else {
-        Err(Error::Setting {
-            name,
-            value,
-            requirement,
-        })
-    }
+    if is_valid { Ok(()) } else { Err(Error::Setting { name, value, requirement }) }
 }

@@ -43,10 +43,7 @@ pub enum ErrorKind {
     TooLarge,
     #[error("there are several arrays; pick one with FILE:NAME from {}", names.join(", "))]
     SeveralArrays { names: Vec<String> },
-    #[error(
-        "there is no numeric array named {name:?}; the file has {}",
-        list(names)
-    )]
+    #[error("there is no numeric array named {name:?}; the file has {}", list(names))]
     UnknownArray { name: String, names: Vec<String> },
     #[error("there are no rows of data")]
     NoRows,
@@ -56,11 +53,7 @@ pub enum ErrorKind {
         "there is no column {name:?}; positions run from 0 to {last}, and the header has {}",
         list(names)
     )]
-    UnknownColumn {
-        name: String,
-        last: usize,
-        names: Vec<String>,
-    },
+    UnknownColumn { name: String, last: usize, names: Vec<String> },
     #[error(
         "{name:?} stands for {count} columns where one is needed; give its position, counted from 0"
     )]
@@ -68,17 +61,9 @@ pub enum ErrorKind {
     #[error(
         "line {line} has {found} cells where the table has {expected}; fix the line, or check --delimiter and --decimal"
     )]
-    Ragged {
-        line: usize,
-        found: usize,
-        expected: usize,
-    },
+    Ragged { line: usize, found: usize, expected: usize },
     #[error("{place}: {value:?} is not a number; fix it, or leave the column out with --drop or --label{}", if *first_row { "; if this row holds names, pass --header" } else { "" })]
-    NotANumber {
-        place: Place,
-        value: String,
-        first_row: bool,
-    },
+    NotANumber { place: Place, value: String, first_row: bool },
     #[error(
         "line {line}: the mark in {value:?} may set off decimals or thousands; pass --decimal point or --decimal comma"
     )]
@@ -102,28 +87,18 @@ pub enum ErrorKind {
     #[error("a MAT file holds at most 2 GiB an array; write .npy instead")]
     TooLargeForMat,
     #[error("{found} {what} were given where the matrix needs {expected}")]
-    WrongCount {
-        what: &'static str,
-        found: usize,
-        expected: usize,
-    },
+    WrongCount { what: &'static str, found: usize, expected: usize },
     #[error("there is no row {row} in a table of {nrows} rows")]
     UnknownRow { row: usize, nrows: usize },
 }
 
 impl ErrorKind {
     pub(crate) fn at(self, path: &Path) -> Error {
-        Error {
-            path: path.to_owned(),
-            kind: Box::new(self),
-        }
+        Error { path: path.to_owned(), kind: Box::new(self) }
     }
 
     pub(crate) fn unsupported(what: impl Into<String>, remedy: &'static str) -> Self {
-        Self::Unsupported {
-            what: what.into(),
-            remedy,
-        }
+        Self::Unsupported { what: what.into(), remedy }
     }
 }
 
@@ -138,22 +113,15 @@ pub struct Column {
 
 impl Column {
     pub(crate) fn new(position: usize, names: Option<&[String]>) -> Self {
-        let name = names
-            .and_then(|names| names.get(position))
-            .filter(|name| !name.is_empty());
-        Self {
-            position,
-            name: name.cloned(),
-        }
+        let name = names.and_then(|names| names.get(position)).filter(|name| !name.is_empty());
+        Self { position, name: name.cloned() }
     }
 }
 
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "column {}", self.position)?;
-        self.name
-            .iter()
-            .try_for_each(|name| write!(f, " ({name:?})"))
+        self.name.iter().try_for_each(|name| write!(f, " ({name:?})"))
     }
 }
 

@@ -62,18 +62,15 @@ impl fmt::Display for Note {
                 "left out lines that are not data (titles, units, comments, totals): {}",
                 list(lines)
             ),
-            Self::BlankRows(count) => write!(
-                f,
-                "left out rows of empty cells, which get no row number: {count}"
-            ),
-            Self::DecimalComma => write!(
-                f,
-                "read commas in numbers as decimal marks; --decimal overrides"
-            ),
-            Self::ThousandsComma => write!(
-                f,
-                "read commas in numbers as thousands separators; --decimal overrides"
-            ),
+            Self::BlankRows(count) => {
+                write!(f, "left out rows of empty cells, which get no row number: {count}")
+            }
+            Self::DecimalComma => {
+                write!(f, "read commas in numbers as decimal marks; --decimal overrides")
+            }
+            Self::ThousandsComma => {
+                write!(f, "read commas in numbers as thousands separators; --decimal overrides")
+            }
             Self::InvalidText => write!(
                 f,
                 "replaced characters that are not UTF-8; save the file as UTF-8 to keep them"
@@ -89,10 +86,9 @@ impl fmt::Display for Note {
                 rows.len(),
                 list(rows)
             ),
-            Self::FilledGaps(count) => write!(
-                f,
-                "filled missing values with their columns' means ({count} in all)"
-            ),
+            Self::FilledGaps(count) => {
+                write!(f, "filled missing values with their columns' means ({count} in all)")
+            }
             Self::Standardised => write!(f, "standardised the columns"),
             Self::MixedUnits(column) => write!(
                 f,

@@ -134,26 +134,14 @@ impl Reader {
             if self.transpose {
                 array.shape = array.shape.transposed();
             }
-            return Ok((
-                self.select(Frame::unnamed(array.to_matrix()?))?,
-                Original::Array(array),
-            ));
+            return Ok((self.select(Frame::unnamed(array.to_matrix()?))?, Original::Array(array)));
         }
         array::refuse_name(name)?;
         let keep_gaps = self.missing == Missing::Keep;
         if self.transpose {
-            let (frame, rows) = text::read(
-                bytes,
-                self.overrides,
-                &Selection::default(),
-                keep_gaps,
-                notes,
-            )?;
-            let frame = Frame {
-                labels: rows.labels(None),
-                ..frame
-            }
-            .transposed();
+            let (frame, rows) =
+                text::read(bytes, self.overrides, &Selection::default(), keep_gaps, notes)?;
+            let frame = Frame { labels: rows.labels(None), ..frame }.transposed();
             return Ok((self.select(frame.clone())?, Original::Transposed(frame)));
         }
         let (frame, rows) = text::read(bytes, self.overrides, &self.selection, keep_gaps, notes)?;
@@ -165,9 +153,8 @@ impl Reader {
         if self.selection.is_empty() {
             return Ok(frame);
         }
-        let mut chosen = self
-            .selection
-            .resolve(frame.matrix.shape.ncols, frame.names.as_deref())?;
+        let mut chosen =
+            self.selection.resolve(frame.matrix.shape.ncols, frame.names.as_deref())?;
         if !chosen.labels.is_empty() {
             let values = frame.matrix.values();
             let label =

@@ -30,49 +30,21 @@ impl Selection {
     }
 
     pub(crate) fn resolve(&self, width: usize, names: Option<&[String]>) -> Result<Chosen> {
-        let header = Header {
-            width,
-            names: names.unwrap_or_default(),
-        };
+        let header = Header { width, names: names.unwrap_or_default() };
         let groups = |list: &Option<String>| {
-            list.as_deref()
-                .map_or(Ok(Vec::new()), |list| header.list(list))
+            list.as_deref().map_or(Ok(Vec::new()), |list| header.list(list))
         };
-        let (listed, dropped, labels) = (
-            groups(&self.columns)?,
-            groups(&self.drop)?.concat(),
-            groups(&self.label)?.concat(),
-        );
-        let aside = self
-            .aside
-            .as_deref()
-            .map(|name| header.exactly_one(name))
-            .transpose()?;
+        let (listed, dropped, labels) =
+            (groups(&self.columns)?, groups(&self.drop)?.concat(), groups(&self.label)?.concat());
+        let aside = self.aside.as_deref().map(|name| header.exactly_one(name)).transpose()?;
 
         let mut taken = vec![false; width];
-        dropped
-            .iter()
-            .chain(&labels)
-            .chain(&aside)
-            .for_each(|&j| taken[j] = true);
-        let mut candidates = if listed.is_empty() {
-            (0..width).collect()
-        } else {
-            listed.concat()
-        };
+        dropped.iter().chain(&labels).chain(&aside).for_each(|&j| taken[j] = true);
+        let mut candidates = if listed.is_empty() { (0..width).collect() } else { listed.concat() };
         candidates.retain(|&j| !std::mem::replace(&mut taken[j], true));
-        let demanded = listed
-            .iter()
-            .filter(|group| group.len() == 1)
-            .map(|group| group[0])
-            .collect();
-        Ok(Chosen {
-            candidates,
-            demanded,
-            dropped,
-            labels,
-            aside,
-        })
+        let demanded =
+            listed.iter().filter(|group| group.len() == 1).map(|group| group[0]).collect();
+        Ok(Chosen { candidates, demanded, dropped, labels, aside })
     }
 }
 
@@ -99,10 +71,9 @@ impl Header<'_> {
     fn exactly_one(&self, name: &str) -> Result<usize> {
         match self.item(name)?[..] {
             [column] => Ok(column),
-            ref columns => Err(ErrorKind::SeveralColumns {
-                name: name.to_owned(),
-                count: columns.len(),
-            }),
+            ref columns => {
+                Err(ErrorKind::SeveralColumns { name: name.to_owned(), count: columns.len() })
+            }
         }
     }
 
@@ -111,10 +82,7 @@ impl Header<'_> {
         if !named.is_empty() {
             return Ok(named);
         }
-        let columns = self
-            .position(item)
-            .map(|j| vec![j])
-            .or_else(|| self.range(item));
+        let columns = self.position(item).map(|j| vec![j]).or_else(|| self.range(item));
         columns.ok_or_else(|| ErrorKind::UnknownColumn {
             name: item.to_owned(),
             last: self.width.saturating_sub(1),
@@ -128,50 +96,33 @@ impl Header<'_> {
         if name.is_empty() {
             return Vec::new();
         }
-        let exact = self
-            .names
-            .iter()
-            .positions(|other| other == name)
-            .collect_vec();
+        let exact = self.names.iter().positions(|other| other == name).collect_vec();
         if !exact.is_empty() {
             return exact;
         }
         let lower = name.to_lowercase();
-        self.names
-            .iter()
-            .positions(|other| other.to_lowercase() == lower)
-            .collect()
+        self.names.iter().positions(|other| other.to_lowercase() == lower).collect()
     }
 
     /// A position from the start, or a negative one from the end.
     fn position(&self, text: &str) -> Option<usize> {
         let position: isize = text.trim().parse().ok()?;
         let origin = if position < 0 { self.width } else { 0 };
-        origin
-            .checked_add_signed(position)
-            .filter(|&j| j < self.width)
+        origin.checked_add_signed(position).filter(|&j| j < self.width)
     }
 
     /// `A-B`, `A:B` or `A..B`, with both ends included. An absent end is the table's edge.
     fn range(&self, text: &str) -> Option<Vec<usize>> {
         let end = |text: &str, edge| match text.trim() {
             "" => Some(edge),
-            text => self
-                .named(text)
-                .first()
-                .copied()
-                .or_else(|| self.position(text)),
+            text => self.named(text).first().copied().or_else(|| self.position(text)),
         };
         // Names may hold dashes, so try every split. A leading dash is a sign.
-        let splits = ["..", ":", "-"]
-            .into_iter()
-            .flat_map(|mark| text.match_indices(mark));
-        splits
-            .filter(|&split| split != (0, "-"))
-            .find_map(|(at, mark)| {
-                let first = end(&text[..at], 0)?;
-                let last = end(&text[at + mark.len()..], self.width.checked_sub(1)?)?;
-                (first <= last).then(|| (first..=last).collect())
-            })
+        let splits = ["..", ":", "-"].into_iter().flat_map(|mark| text.match_indices(mark));
+        splits.filter(|&split| split != (0, "-")).find_map(|(at, mark)| {
+            let first = end(&text[..at], 0)?;
+            let last = end(&text[at + mark.len()..], self.width.checked_sub(1)?)?;
+            (first <= last).then(|| (first..=last).collect())
+        })
     }
 }

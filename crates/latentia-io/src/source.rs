@@ -48,11 +48,8 @@ pub(crate) fn split_spec(spec: &Path) -> (PathBuf, Option<&str>) {
 
 /// The bytes of a file or of standard input, unpacked if they are gzipped.
 pub(crate) fn load(path: &Path) -> Result<Bytes> {
-    let bytes = if is_stream(path) {
-        Bytes::Owned(read_limited(io::stdin().lock())?)
-    } else {
-        open(path)?
-    };
+    let bytes =
+        if is_stream(path) { Bytes::Owned(read_limited(io::stdin().lock())?) } else { open(path)? };
     unpack(bytes, MAX_BYTES)
 }
 

@@ -70,14 +70,9 @@ impl Console {
             taken.push(path);
         }
         if let Some(path) = plot {
-            let is_svg = path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-            ensure!(
-                is_svg,
-                "{}: a plot is SVG, so its name must end in .svg",
-                path.display()
-            );
+            let is_svg =
+                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+            ensure!(is_svg, "{}: a plot is SVG, so its name must end in .svg", path.display());
             latentia_io::check_destination(path, inputs)?;
         }
         Ok(())
@@ -102,11 +97,7 @@ impl Console {
 
     pub(crate) fn present(&self, report: &Report) -> io::Result<()> {
         self.clear_bar();
-        let text = if self.json {
-            &format!("{}\n", report.json)
-        } else {
-            &report.text
-        };
+        let text = if self.json { &format!("{}\n", report.json) } else { &report.text };
         let mut out = io::stdout().lock();
         match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
             // A reader such as `head` has all that it wants.

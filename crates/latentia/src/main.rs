@@ -14,10 +14,7 @@ use crate::console::Console;
 
 /// Find structure in data
 #[derive(Debug, Parser)]
-#[command(
-    version,
-    after_help = "Example:\n  latentia select embeddings.npy -k 20"
-)]
+#[command(version, after_help = "Example:\n  latentia select embeddings.npy -k 20")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -59,9 +56,7 @@ fn main() -> ExitCode {
 
 fn run(command: &Command, common: &CommonArgs, console: &Console) -> anyhow::Result<()> {
     if let Some(threads) = common.threads {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.get())
-            .build_global()?;
+        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
     }
     let report = command.run(common.seed, console)?;
     Ok(console.present(&report)?)

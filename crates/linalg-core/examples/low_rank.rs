@@ -8,9 +8,7 @@ fn main() -> Result<(), Error> {
     let gram = Gram::rbf(row_major(&points, 1000, 1)?.into(), 0.3)?;
     let mut cholesky = PivotedCholesky::new(&gram, Precision::Double);
     let mut residuals: Vec<Residual> = (0..gram.len()).map(Residual::new).collect();
-    while let Some(&largest) = residuals
-        .iter()
-        .max_by(|a, b| a.value().total_cmp(&b.value()))
+    while let Some(&largest) = residuals.iter().max_by(|a, b| a.value().total_cmp(&b.value()))
         && let Some(residual) = cholesky.push(largest.item())
     {
         println!("point {:3} had residual {residual:.1e}", largest.item());

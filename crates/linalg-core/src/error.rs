@@ -7,29 +7,16 @@ pub const MEMORY_LIMIT: u64 = 8 << 30;
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
     #[error("row {row}, column {column} is {value}, but every value must be finite")]
-    NotFinite {
-        row: usize,
-        column: usize,
-        value: f64,
-    },
+    NotFinite { row: usize, column: usize, value: f64 },
     #[error("{len} values do not fill {rows} rows of {columns}")]
-    BufferLength {
-        len: usize,
-        rows: usize,
-        columns: usize,
-    },
+    BufferLength { len: usize, rows: usize, columns: usize },
     #[error("the matrix must be square, but has {rows} rows and {columns} columns")]
     NotSquare { rows: usize, columns: usize },
     #[error(
         "the matrix is not symmetric: entry ({row}, {column}) is {value}, \
          but entry ({column}, {row}) is {mirrored}"
     )]
-    NotSymmetric {
-        row: usize,
-        column: usize,
-        value: f64,
-        mirrored: f64,
-    },
+    NotSymmetric { row: usize, column: usize, value: f64, mirrored: f64 },
     #[error(
         "the matrix is not positive semi-definite: it has an eigenvalue of {} or less",
         three_digits(*eigenvalue)
@@ -44,11 +31,7 @@ pub enum Error {
         *rows as f64 * *columns as f64 / f64::from(1 << 27),
         MEMORY_LIMIT >> 30
     )]
-    TooLarge {
-        rows: usize,
-        columns: usize,
-        remedy: &'static str,
-    },
+    TooLarge { rows: usize, columns: usize, remedy: &'static str },
     #[error("cancelled")]
     Cancelled,
 }
@@ -59,19 +42,11 @@ pub enum Error {
 /// [`Error::TooLarge`], which offers `remedy` as the way out.
 pub fn check_memory(rows: usize, columns: usize, remedy: &'static str) -> Result<(), Error> {
     if (rows as u64).saturating_mul(columns as u64) > MEMORY_LIMIT / 8 {
-        return Err(Error::TooLarge {
-            rows,
-            columns,
-            remedy,
-        });
+        return Err(Error::TooLarge { rows, columns, remedy });
     }
     Ok(())
 }
 
 fn three_digits(value: f64) -> String {
-    if (0.1..1e3).contains(&value.abs()) {
-        format!("{value:.3}")
-    } else {
-        format!("{value:.2e}")
-    }
+    if (0.1..1e3).contains(&value.abs()) { format!("{value:.3}") } else { format!("{value:.2e}") }
 }

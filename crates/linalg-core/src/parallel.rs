@@ -22,10 +22,7 @@ pub fn for_each_chunk<T: Send>(
     if work < WORK_FOR_THREADS || data.len() <= chunk_len {
         data.chunks_mut(chunk_len).enumerate().for_each(run);
     } else {
-        data.par_chunks_mut(chunk_len)
-            .with_max_len(1)
-            .enumerate()
-            .for_each(run);
+        data.par_chunks_mut(chunk_len).with_max_len(1).enumerate().for_each(run);
     }
 }
 

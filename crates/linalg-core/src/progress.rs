@@ -45,9 +45,6 @@ impl<'a, F: Fn(Step) -> ControlFlow<()> + Sync> From<&'a F> for Progress<'a> {
 
 impl fmt::Debug for Progress<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Progress")
-            .field("watched", &self.0.is_some())
-            .finish()
+        formatter.debug_struct("Progress").field("watched", &self.0.is_some()).finish()
     }
 }

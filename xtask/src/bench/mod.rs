@@ -96,9 +96,7 @@ impl Bench<'_> {
                 }
             })
             .partition_result();
-        let fastest = runs
-            .into_iter()
-            .min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let fastest = runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let mut fastest = fastest.with_context(|| failures.join("; "))?;
         if !failures.is_empty() {
             fastest.label += &format!(" ({})", failures.join("; "));
@@ -136,16 +134,8 @@ pub fn run(jobs: &[Job], names: &[String], size: Option<Size>, out: &mut impl Wr
     for job in chosen {
         let inputs = tempfile::tempdir_in(&folder)?;
         let size = size.unwrap_or(job.size);
-        let goals = if size == job.size {
-            job.goals
-        } else {
-            Goals::NONE
-        };
-        match (job.run)(&Bench {
-            size,
-            tools: &tools,
-            inputs: inputs.path(),
-        }) {
+        let goals = if size == job.size { job.goals } else { Goals::NONE };
+        match (job.run)(&Bench { size, tools: &tools, inputs: inputs.path() }) {
             Ok(row) => writeln!(out, "{}", row.markdown(goals))?,
             Err(error) => failures.push(format!("{}: {error:#}", job.name)),
         }

@@ -26,12 +26,8 @@ pub(crate) struct Goals {
 }
 
 impl Goals {
-    pub(crate) const NONE: Self = Self {
-        library: None,
-        command: None,
-        seconds: None,
-        memory: None,
-    };
+    pub(crate) const NONE: Self =
+        Self { library: None, command: None, seconds: None, memory: None };
 }
 
 /// The result of a job.
@@ -49,12 +45,7 @@ pub(crate) struct Row {
 
 impl Row {
     pub(super) fn markdown(&self, goals: Goals) -> String {
-        let Self {
-            peer,
-            library,
-            command,
-            ..
-        } = self;
+        let Self { peer, library, command, .. } = self;
         let of_peer =
             |cell: &dyn Fn(&Measured) -> String| peer.as_ref().map(cell).unwrap_or_default();
         let speed_up = |ours: &Measured, goal: Option<f64>| {
@@ -107,9 +98,7 @@ fn duration(seconds: f64) -> String {
 }
 
 fn memory(run: &Measured) -> String {
-    run.peak_bytes
-        .map(|bytes| format!("{:.0} MB", bytes / 1e6))
-        .unwrap_or_default()
+    run.peak_bytes.map(|bytes| format!("{:.0} MB", bytes / 1e6)).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -118,12 +107,8 @@ mod tests {
 
     #[test]
     fn missed_goals_are_marked() {
-        let run = |seconds| Measured {
-            answer: (),
-            seconds,
-            peak_bytes: Some(3e7),
-            label: "peer".into(),
-        };
+        let run =
+            |seconds| Measured { answer: (), seconds, peak_bytes: Some(3e7), label: "peer".into() };
         let row = Row {
             job: "job".into(),
             input_bytes: 10_000_000,

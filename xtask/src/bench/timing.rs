@@ -8,11 +8,7 @@ use serde::{Deserialize, Serialize};
 use statrs::statistics::{Data, Median};
 
 /// Peers' scripts are sent this rule and follow it too.
-pub(super) const RULE: Rule = Rule {
-    least_runs: 5,
-    least_seconds: 1.0,
-    slow_seconds: 10.0,
-};
+pub(super) const RULE: Rule = Rule { least_runs: 5, least_seconds: 1.0, slow_seconds: 10.0 };
 
 /// After one run to warm up, work is repeated until both minimums are met.
 #[derive(Serialize)]
@@ -57,12 +53,7 @@ pub(crate) fn time<T>(mut work: impl FnMut() -> Result<T>) -> Result<Measured<T>
         let start = Instant::now();
         let answer = black_box(work()?);
         let seconds = start.elapsed().as_secs_f64();
-        Ok(Measured {
-            answer,
-            seconds,
-            peak_bytes: None,
-            label: String::new(),
-        })
+        Ok(Measured { answer, seconds, peak_bytes: None, label: String::new() })
     })
 }
 
@@ -90,12 +81,7 @@ mod tests {
         let mut times = times.iter();
         let run = || {
             let seconds = *times.next().expect("too many runs");
-            Ok(Measured {
-                answer: (),
-                seconds,
-                peak_bytes: None,
-                label: String::new(),
-            })
+            Ok(Measured { answer: (), seconds, peak_bytes: None, label: String::new() })
         };
         repeat(run).unwrap().seconds
     }

@@ -45,11 +45,7 @@ impl Tools {
             .filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .find_map(|message| message["executable"].as_str().map(PathBuf::from))
             .context("cargo built no `latentia` command")?;
-        Ok(Self {
-            shell,
-            python,
-            latentia,
-        })
+        Ok(Self { shell, python, latentia })
     }
 
     /// Runs a peer's script, which times itself.
@@ -58,17 +54,11 @@ impl Tools {
         script: &str,
         arguments: &Value,
     ) -> Result<Measured<T>> {
-        let request = [
-            format!("xtask/peers/{script}"),
-            arguments.to_string(),
-            serde_json::to_string(&RULE)?,
-        ];
+        let request =
+            [format!("xtask/peers/{script}"), arguments.to_string(), serde_json::to_string(&RULE)?];
         let process = self.measure(&self.python, request)?;
         let reply = serde_json::from_str(&process.answer)?;
-        Ok(Measured {
-            peak_bytes: process.peak_bytes,
-            ..reply
-        })
+        Ok(Measured { peak_bytes: process.peak_bytes, ..reply })
     }
 
     /// Runs the command once.
@@ -93,10 +83,7 @@ impl Tools {
         let output = launch.ignore_status().output()?;
         if !output.status.success() {
             let complaint = String::from_utf8_lossy(&output.stderr);
-            bail!(
-                "{}",
-                complaint.trim_end().lines().last().unwrap_or("no message")
-            );
+            bail!("{}", complaint.trim_end().lines().last().unwrap_or("no message"));
         }
         Ok(serde_json::from_slice(&output.stdout)?)
     }

@@ -21,20 +21,12 @@ enum Bound {
 impl Claim {
     /// Holds if `value >= bound`.
     pub fn at_least(sentence: impl Into<String>, value: f64, bound: f64) -> Self {
-        Self {
-            sentence: sentence.into(),
-            value,
-            bound: Bound::AtLeast(bound),
-        }
+        Self { sentence: sentence.into(), value, bound: Bound::AtLeast(bound) }
     }
 
     /// Holds if `value <= bound`.
     pub fn at_most(sentence: impl Into<String>, value: f64, bound: f64) -> Self {
-        Self {
-            sentence: sentence.into(),
-            value,
-            bound: Bound::AtMost(bound),
-        }
+        Self { sentence: sentence.into(), value, bound: Bound::AtMost(bound) }
     }
 
     /// Whether the bound is met. NaN neither meets nor misses it, so it passes no control either.

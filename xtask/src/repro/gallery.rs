@@ -39,32 +39,22 @@ fn link(report: &Report) -> String {
 
 fn section(report: &Report) -> String {
     let [name, summary] = [report.experiment.name, report.experiment.summary].map(escape);
-    let mut lines = vec![format!(
-        r#"<section id="{name}"><h2>{name}</h2><p>{summary}</p>"#
-    )];
+    let mut lines = vec![format!(r#"<section id="{name}"><h2>{name}</h2><p>{summary}</p>"#)];
     for dataset in report.experiment.data {
         lines.push(format!("<p>Data: {}.</p>", escape(dataset.credit)));
     }
     for (file, title) in &report.figures {
-        lines.push(format!(
-            r#"<img src="{}" alt="{}">"#,
-            escape(file),
-            escape(title)
-        ));
+        lines.push(format!(r#"<img src="{}" alt="{}">"#, escape(file), escape(title)));
     }
     lines.push("<table>".into());
     for finding in &report.findings {
         let (label, text) = (finding.verdict.label(), escape(&finding.text));
-        lines.push(format!(
-            r#"<tr><th class="{label}">{label}</th><td>{text}</td></tr>"#
-        ));
+        lines.push(format!(r#"<tr><th class="{label}">{label}</th><td>{text}</td></tr>"#));
     }
     lines.push("</table></section>".into());
     lines.join("\n")
 }
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('"', "&quot;")
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }

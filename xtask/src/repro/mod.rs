@@ -93,10 +93,7 @@ impl Runner {
         chosen.retain(|one| {
             self.real || one.data.is_empty() || names.iter().any(|name| name == one.name)
         });
-        ensure!(
-            !chosen.is_empty(),
-            "these experiments read public data; add --real"
-        );
+        ensure!(!chosen.is_empty(), "these experiments read public data; add --real");
         fs::create_dir_all(&self.output)
             .with_context(|| format!("cannot create {}", self.output.display()))?;
 
@@ -123,15 +120,10 @@ impl Runner {
     }
 
     fn fill(&self, report: &mut Report) -> Result<()> {
-        let Experiment {
-            name, data, run, ..
-        } = report.experiment;
+        let Experiment { name, data, run, .. } = report.experiment;
         let outcome = run(&mut Context {
             rng: generate::rng(self.seed),
-            files: data
-                .iter()
-                .map(|dataset| self.cache.fetch(dataset))
-                .try_collect()?,
+            files: data.iter().map(|dataset| self.cache.fetch(dataset)).try_collect()?,
         })?;
         outcome.ensure_complete()?;
         report.judge(&outcome);

@@ -40,10 +40,7 @@ impl Outcome {
 
     /// Adds a line to the snapshot. Keep to the significant `digits` on which all CPUs agree.
     pub fn record(&mut self, label: &str, digits: usize, values: impl IntoIterator<Item = f64>) {
-        let values = values
-            .into_iter()
-            .map(|value| significant(value, digits))
-            .join(" ");
+        let values = values.into_iter().map(|value| significant(value, digits)).join(" ");
         self.records.push(format!("{label}: {values}"));
     }
 
@@ -51,10 +48,7 @@ impl Outcome {
         ensure!(!self.figures.is_empty(), "the experiment has no figure");
         ensure!(!self.claims.is_empty(), "the experiment has no claim");
         ensure!(!self.controls.is_empty(), "the experiment has no control");
-        ensure!(
-            !self.records.is_empty(),
-            "the experiment records nothing for its snapshot"
-        );
+        ensure!(!self.records.is_empty(), "the experiment records nothing for its snapshot");
         Ok(())
     }
 }

@@ -23,37 +23,23 @@ pub(super) enum Verdict {
 
 impl Report {
     pub(super) fn new(experiment: Experiment) -> Self {
-        Self {
-            experiment,
-            figures: Vec::new(),
-            findings: Vec::new(),
-        }
+        Self { experiment, figures: Vec::new(), findings: Vec::new() }
     }
 
     pub(super) fn add(&mut self, verdict: Verdict, text: impl Into<String>) {
-        self.findings.push(Finding {
-            verdict,
-            text: text.into(),
-        });
+        self.findings.push(Finding { verdict, text: text.into() });
     }
 
     /// Adds a finding for each claim, control and note.
     pub(super) fn judge(&mut self, outcome: &Outcome) {
         let verdict = |claim: &Claim, expected: bool| {
-            if claim.holds() == Some(expected) {
-                Verdict::Pass
-            } else {
-                Verdict::Fail
-            }
+            if claim.holds() == Some(expected) { Verdict::Pass } else { Verdict::Fail }
         };
         for claim in &outcome.claims {
             self.add(verdict(claim, true), claim.to_string());
         }
         for control in &outcome.controls {
-            self.add(
-                verdict(control, false),
-                format!("Control, which must fail. {control}"),
-            );
+            self.add(verdict(control, false), format!("Control, which must fail. {control}"));
         }
         for note in &outcome.notes {
             self.add(Verdict::Note, note);
@@ -61,9 +47,7 @@ impl Report {
     }
 
     pub(super) fn passed(&self) -> bool {
-        self.findings
-            .iter()
-            .all(|finding| finding.verdict != Verdict::Fail)
+        self.findings.iter().all(|finding| finding.verdict != Verdict::Fail)
     }
 }
 

@@ -21,16 +21,10 @@ pub(super) fn write(path: &Path, records: &[String]) -> Result<()> {
 pub(super) fn compare(path: &Path, records: &[String]) -> Result<()> {
     let snapshot = Snapshot::from_file(path)
         .map_err(|error| anyhow!("cannot read {}: {error}; --bless writes it", path.display()))?;
-    let stored = snapshot
-        .as_text()
-        .context("the snapshot is not text")?
-        .to_string();
+    let stored = snapshot.as_text().context("the snapshot is not text")?.to_string();
 
     let mut differences = String::new();
-    for pair in stored
-        .lines()
-        .zip_longest(records.iter().map(String::as_str))
-    {
+    for pair in stored.lines().zip_longest(records.iter().map(String::as_str)) {
         let (old, new) = pair.or("", "");
         if old.trim_end() != new.trim_end() {
             differences += &format!("\n        - {old}\n        + {new}");

@@ -88,16 +88,9 @@ impl<'a> Kernel<'a> {
     /// If the matrix is not square and finite, or is too large to decompose.
     pub fn repaired<'m, T: Real>(matrix: impl Into<View<'m, T>>) -> Result<Self, Error> {
         let matrix = matrix.into();
-        check_memory(
-            matrix.order()?,
-            4 * matrix.nrows(),
-            "repair a smaller kernel",
-        )?;
+        check_memory(matrix.order()?, 4 * matrix.nrows(), "repair a smaller kernel")?;
         let nearest = dense::nearest_semidefinite(RowMatrix::from_view(matrix).view())?;
-        Ok(Self {
-            verified: true,
-            ..Self::new(Gram::owned(nearest)?)
-        })
+        Ok(Self { verified: true, ..Self::new(Gram::owned(nearest)?) })
     }
 
     /// The kernel whose entries are `entry(i, j)`, called on demand, from any thread, and only
@@ -130,18 +123,10 @@ impl<'a> Kernel<'a> {
     /// Unless there is one value for each item, each below 10³⁰⁰.
     pub fn with_log_quality(self, log_quality: &[f64]) -> Result<Self, Error> {
         check_length("qualities", log_quality.len(), self.len())?;
-        check_values("log quality", log_quality, "below 1e300", |value| {
-            value < 1e300
-        })?;
-        let reweighted = self
-            .log_diagonal()
-            .iter()
-            .zip(log_quality)
-            .map(|(old, quality)| old + 2.0 * quality);
-        Ok(Self {
-            reweighted: Some(reweighted.collect()),
-            ..self
-        })
+        check_values("log quality", log_quality, "below 1e300", |value| value < 1e300)?;
+        let reweighted =
+            self.log_diagonal().iter().zip(log_quality).map(|(old, quality)| old + 2.0 * quality);
+        Ok(Self { reweighted: Some(reweighted.collect()), ..self })
     }
 
     /// The number of items.
@@ -155,24 +140,16 @@ impl<'a> Kernel<'a> {
     }
 
     fn new(gram: Gram<'a>) -> Self {
-        Self {
-            verified: gram.is_surely_semidefinite(),
-            gram: Arc::new(gram),
-            reweighted: None,
-        }
+        Self { verified: gram.is_surely_semidefinite(), gram: Arc::new(gram), reweighted: None }
     }
 
     pub(crate) fn log_diagonal(&self) -> &[f64] {
-        self.reweighted
-            .as_deref()
-            .unwrap_or(self.gram.log_diagonal())
+        self.reweighted.as_deref().unwrap_or(self.gram.log_diagonal())
     }
 
     pub(crate) fn without(&self, items: &[usize]) -> Self {
         let mut log_diagonal = self.log_diagonal().to_vec();
-        items
-            .iter()
-            .for_each(|&item| log_diagonal[item] = f64::NEG_INFINITY);
+        items.iter().for_each(|&item| log_diagonal[item] = f64::NEG_INFINITY);
         Self {
             gram: Arc::clone(&self.gram),
             reweighted: Some(log_diagonal),
@@ -187,10 +164,7 @@ impl<'a> Kernel<'a> {
         }
         check_memory(self.len(), self.len(), "use features or a function")?;
         self.check_among(&(0..self.len()).collect::<Vec<_>>(), progress)?;
-        Ok(Self {
-            verified: true,
-            ..self
-        })
+        Ok(Self { verified: true, ..self })
     }
 
     /// Looks whether the first suspect residual, if there is one, is only rounding, magnified by
@@ -203,11 +177,7 @@ impl<'a> Kernel<'a> {
         if self.verified {
             return Ok(());
         }
-        match residuals
-            .iter()
-            .map(Borrow::borrow)
-            .find(|residual| is_suspect(residual.value()))
-        {
+        match residuals.iter().map(Borrow::borrow).find(|residual| is_suspect(residual.value())) {
             Some(suspect) => {
                 self.check_among(&[pivots, &[suspect.item()]].concat(), Progress::default())
             }
@@ -220,19 +190,13 @@ impl<'a> Kernel<'a> {
         if self.verified {
             return Ok(());
         }
-        let roots: Vec<f64> = items
-            .iter()
-            .map(|&item| (self.gram.log_diagonal()[item] / 2.0).exp())
-            .collect();
+        let roots: Vec<f64> =
+            items.iter().map(|&item| (self.gram.log_diagonal()[item] / 2.0).exp()).collect();
         dense::check_semidefinite(&|| self.gram.lower_triangle(items, &roots), progress).map_err(
             |error| match error {
                 linalg_core::Error::NotFinite { row, column, value } => {
-                    linalg_core::Error::NotFinite {
-                        row: items[row],
-                        column: items[column],
-                        value,
-                    }
-                    .into()
+                    linalg_core::Error::NotFinite { row: items[row], column: items[column], value }
+                        .into()
                 }
                 other => other.into(),
             },

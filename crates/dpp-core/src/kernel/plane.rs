@@ -15,8 +15,7 @@ impl Kernel<'_> {
         let count = items.len();
         check_memory(count, 5 * count, "draw fewer items")?;
         let mut similarities = RowMatrix::zeros(count, count);
-        self.gram
-            .similarities(items, items, Precision::Double, similarities.as_mut_slice());
+        self.gram.similarities(items, items, Precision::Double, similarities.as_mut_slice());
         let mean = |values: &[f64]| values.iter().sum::<f64>() / count as f64;
         let means: Vec<f64> = (0..count).map(|row| mean(similarities.row(row))).collect();
         let overall = mean(&means);
@@ -26,12 +25,8 @@ impl Kernel<'_> {
 
         let SymmetricEigen { values, vectors } = SymmetricEigen::new(centred.view())?;
         let coordinate = |axis: usize, row| {
-            values
-                .get(axis)
-                .map_or(0.0, |value| value.max(0.0).sqrt() * vectors[(axis, row)])
+            values.get(axis).map_or(0.0, |value| value.max(0.0).sqrt() * vectors[(axis, row)])
         };
-        Ok((0..count)
-            .map(|row| (coordinate(0, row), coordinate(1, row)))
-            .collect())
+        Ok((0..count).map(|row| (coordinate(0, row), coordinate(1, row))).collect())
     }
 }

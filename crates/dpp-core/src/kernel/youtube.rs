@@ -39,10 +39,8 @@ impl<'a> Kernel<'a> {
             (0.0..f64::INFINITY).contains(&alpha),
         )?;
         check_setting("sigma", sigma, "positive", sigma > 0.0)?;
-        let sets: Vec<Vec<Token>> = tokens
-            .iter()
-            .map(|tokens| sorted_set(tokens.as_ref()))
-            .collect();
+        let sets: Vec<Vec<Token>> =
+            tokens.iter().map(|tokens| sorted_set(tokens.as_ref())).collect();
         let similarity = move |i: usize, j: usize| {
             if i == j {
                 1.0
@@ -53,10 +51,7 @@ impl<'a> Kernel<'a> {
         let items = quality.len();
         let on_demand = Self::from_fn(items, similarity.clone())?.with_quality(quality)?;
         if alpha <= 1.0 {
-            return Ok(Self {
-                verified: true,
-                ..on_demand
-            });
+            return Ok(Self { verified: true, ..on_demand });
         }
         check_memory(items, 4 * items, "use an alpha of at most 1")?;
         Self::repaired(&RowMatrix::from_fn(items, items, |i, j| {

@@ -4,6 +4,7 @@ use linalg_core::{
     Gram, PivotedCholesky, Precision, Progress, Residual, RowMatrix, View, check_memory, dense,
 };
 
+use super::Factorized;
 use crate::spectrum::{Need, Route, Spectrum};
 use crate::{Error, Kernel};
 
@@ -31,15 +32,12 @@ impl<'a> Likelihood<'a> {
     pub(super) fn new(kernel: Kernel<'a>, given: Vec<usize>) -> Result<Self, Error> {
         let log_diagonal = kernel.log_diagonal();
         let has_weight = |item: usize| log_diagonal[item] > f64::NEG_INFINITY;
-        let mut open: Vec<Residual> = (0..kernel.len())
-            .filter(|&item| has_weight(item))
-            .map(Residual::new)
-            .collect();
+        let mut open: Vec<Residual> =
+            (0..kernel.len()).filter(|&item| has_weight(item)).map(Residual::new).collect();
         if !given.is_empty() {
             let mut cholesky = PivotedCholesky::new(&kernel.gram, Precision::Double);
-            if let Some(&item) = given
-                .iter()
-                .find(|&&item| !has_weight(item) || cholesky.push(item).is_none())
+            if let Some(&item) =
+                given.iter().find(|&&item| !has_weight(item) || cholesky.push(item).is_none())
             {
                 return Err(Error::ImpossibleCondition(item));
             }
@@ -49,14 +47,10 @@ impl<'a> Likelihood<'a> {
         }
 
         let logs = open.iter().map(|residual| log_diagonal[residual.item()]);
-        let (lowest, highest) = logs.fold((f64::MAX, f64::MIN), |(low, high), log| {
-            (log.min(low), log.max(high))
-        });
-        let log_unit = if open.is_empty() {
-            0.0
-        } else {
-            lowest.midpoint(highest).max(highest - LOG_RANGE)
-        };
+        let (lowest, highest) =
+            logs.fold((f64::MAX, f64::MIN), |(low, high), log| (log.min(low), log.max(high)));
+        let log_unit =
+            if open.is_empty() { 0.0 } else { lowest.midpoint(highest).max(highest - LOG_RANGE) };
         open.retain(|residual| log_diagonal[residual.item()] - log_unit >= -LOG_RANGE);
         let mut scales = vec![0.0; kernel.len()];
         for item in open.iter().map(|residual| residual.item()) {
@@ -87,9 +81,7 @@ impl<'a> Likelihood<'a> {
     /// The diagonal of L, in the unit.
     pub(super) fn variances(&self) -> Vec<f64> {
         let mut variances = vec![0.0; self.scales.len()];
-        self.open
-            .iter()
-            .for_each(|residual| variances[residual.item()] = self.variance(*residual));
+        self.open.iter().for_each(|residual| variances[residual.item()] = self.variance(*residual));
         variances
     }
 
@@ -109,11 +101,17 @@ impl<'a> Likelihood<'a> {
     /// multiplied by `scales[i]`.
     pub(crate) fn submatrix(&self, items: &[usize], scales: &[f64]) -> RowMatrix {
         let given = self.given.len();
-        let matrix = self.gram().lower_triangle(
-            &[&self.given, items].concat(),
-            &[&vec![1.0; given], scales].concat(),
-        );
-        schur_complement(matrix, given)
+        let mut matrix = self
+            .gram()
+            .lower_triangle(&[&self.given, items].concat(), &[&vec![1.0; given], scales].concat());
+        if given == 0 {
+            return matrix;
+        }
+        dense::eliminate(&mut matrix, given, Progress::default(), &mut |_, pivot| {
+            given_pivot(pivot)
+        })
+        .expect("nothing can cancel it");
+        trailing_triangle(matrix.view(), given)
     }
 
     /// The open items, and the lower triangle of their L, in the unit and times `factor`.
@@ -125,14 +123,12 @@ impl<'a> Likelihood<'a> {
         let items: Vec<usize> = self.open.iter().map(|residual| residual.item()).collect();
         check_memory(
             items.len(),
-            2 * items.len(),
+            items.len(),
             "use fewer items, a smoother kernel or explicit features",
         )?;
         self.kernel.check_among(&items, progress)?;
-        let scales: Vec<f64> = items
-            .iter()
-            .map(|&item| self.scales[item] * factor.sqrt())
-            .collect();
+        let scales: Vec<f64> =
+            items.iter().map(|&item| self.scales[item] * factor.sqrt()).collect();
         let matrix = self.submatrix(&items, &scales);
         Ok((items, matrix))
     }
@@ -143,18 +139,18 @@ impl<'a> Likelihood<'a> {
         trace * f64::EPSILON < 1e-7 && trace * self.gram().rounding(Precision::Double) < 1e-2
     }
 
-    /// `ln det(I + L)` for a dense kernel, at a thirtieth of the cost of its spectrum, if that is safe.
-    pub(super) fn log_partition_by_elimination(
+    /// I + L factorised, if the kernel is dense and that is safe: a fortieth of the cost of a spectrum.
+    pub(super) fn factorized(
         &self,
         log_scale: f64,
         progress: Progress<'_>,
-    ) -> Result<Option<f64>, Error> {
+    ) -> Result<Option<Factorized>, Error> {
         let factor = (self.log_unit + log_scale).exp();
         if !(self.gram().is_dense() && self.keeps_identity(factor)) {
             return Ok(None);
         }
-        let (items, mut matrix) = self.matrix(factor, progress)?;
-        eliminate_shifted(&mut matrix, items.len(), progress)
+        let (items, matrix) = self.matrix(factor, progress)?;
+        Factorized::new(items, matrix, progress)
     }
 
     /// The spectrum by the quick route if that resolves the eigenvalues needed, and otherwise by
@@ -166,9 +162,7 @@ impl<'a> Likelihood<'a> {
         progress: Progress<'_>,
     ) -> Result<Arc<Spectrum<'a>>, Error> {
         let quick = match route {
-            Route::Best => cached(&self.quick_spectrum, || {
-                Spectrum::quick(self, route, progress)
-            })?,
+            Route::Best => cached(&self.quick_spectrum, || Spectrum::quick(self, route, progress))?,
             _ => Arc::new(Spectrum::quick(self, route, progress)?),
         };
         if quick.resolves(need) {
@@ -190,47 +184,16 @@ pub(super) fn cached<T>(
     Ok(Arc::clone(cell.get_or_init(|| value)))
 }
 
-/// Eliminates the first `count` variables of I + L, with the identity added to those alone.
-/// Returns the log determinant of their block, unless rounding has spoilt it.
-pub(crate) fn eliminate_shifted(
-    matrix: &mut RowMatrix,
-    count: usize,
-    progress: Progress<'_>,
-) -> Result<Option<f64>, Error> {
-    let mut log_determinant = Some(0.0);
-    dense::eliminate(matrix, count, progress, &mut |_, pivot| {
-        log_determinant = log_determinant
-            .filter(|_| pivot > -0.01)
-            .map(|sum| sum + pivot.ln_1p());
-        1.0 + pivot.max(0.0)
-    })?;
-    Ok(log_determinant)
-}
-
-/// The lower triangle of the kernel of the later variables, given that the first `count` are in
-/// the set.
-pub(crate) fn schur_complement(mut matrix: RowMatrix, count: usize) -> RowMatrix {
-    if count == 0 {
-        return matrix;
-    }
-    let mut positive = |_, pivot: f64| {
-        if pivot >= f64::MIN_POSITIVE {
-            pivot
-        } else {
-            f64::INFINITY
-        }
-    };
-    dense::eliminate(&mut matrix, count, Progress::default(), &mut positive)
-        .expect("nothing can cancel it");
-    trailing_triangle(matrix.view(), count)
+/// The pivot that conditions on an item being in the set. One that rounding has wiped out
+/// conditions on nothing.
+pub(crate) fn given_pivot(pivot: f64) -> f64 {
+    if pivot >= f64::MIN_POSITIVE { pivot } else { f64::INFINITY }
 }
 
 /// A copy of the lower triangle from row and column `start` on.
 pub(crate) fn trailing_triangle(matrix: View<'_, f64>, start: usize) -> RowMatrix {
     let order = matrix.nrows() - start;
-    let corner = matrix
-        .rows(start..start + order)
-        .columns(start..start + order);
+    let corner = matrix.rows(start..start + order).columns(start..start + order);
     let mut triangle = RowMatrix::zeros(order, order);
     triangle.for_each_block(64, 16 * order * order, |first, block| {
         for (row, out) in (first..).zip(block.chunks_exact_mut(order)) {

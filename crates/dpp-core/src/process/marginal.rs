@@ -24,19 +24,13 @@ impl Marginal {
         dense::check_semidefinite(&|| matrix.clone(), Progress::default())?;
         let ceiling = 1.0 + 1e-6;
         let complement = || {
-            RowMatrix::from_fn(order, order, |i, j| {
-                ceiling * f64::from(i == j) - matrix[(i, j)]
-            })
+            RowMatrix::from_fn(order, order, |i, j| ceiling * f64::from(i == j) - matrix[(i, j)])
         };
         match dense::check_semidefinite(&complement, Progress::default()) {
             Err(linalg_core::Error::Indefinite { eigenvalue }) => {
                 Err(Error::MarginalAboveOne(ceiling - eigenvalue))
             }
-            other => Ok(other.map(|()| Self {
-                matrix,
-                tolerance,
-                spectrum: OnceLock::new(),
-            })?),
+            other => Ok(other.map(|()| Self { matrix, tolerance, spectrum: OnceLock::new() })?),
         }
     }
 
@@ -45,9 +39,7 @@ impl Marginal {
     }
 
     pub(super) fn spectrum(&self) -> Result<Arc<Spectrum<'static>>, Error> {
-        cached(&self.spectrum, || {
-            Spectrum::of_marginal(self.matrix.view(), self.tolerance)
-        })
+        cached(&self.spectrum, || Spectrum::of_marginal(self.matrix.view(), self.tolerance))
     }
 
     /// The marginal kernel that belongs to this one's L times `exp(log_scale)`.
@@ -101,9 +93,8 @@ impl Marginal {
         decided: usize,
         progress: Progress<'_>,
     ) -> Result<(f64, RowMatrix), Error> {
-        let mut matrix = RowMatrix::from_fn(order.len(), order.len(), |i, j| {
-            self.matrix[(order[i], order[j])]
-        });
+        let mut matrix =
+            RowMatrix::from_fn(order.len(), order.len(), |i, j| self.matrix[(order[i], order[j])]);
         let (mut log_probability, mut impossible) = (0.0, None);
         dense::eliminate(&mut matrix, decided, progress, &mut |index, inclusion| {
             let item = order[index];
@@ -119,25 +110,16 @@ impl Marginal {
             log_probability += probability.ln();
             pivot
         })?;
-        impossible.map_or(Ok((log_probability, matrix)), |item| {
-            Err(Error::ImpossibleCondition(item))
-        })
+        impossible
+            .map_or(Ok((log_probability, matrix)), |item| Err(Error::ImpossibleCondition(item)))
     }
 
     /// All the items, with `first` in front.
     fn reordered(&self, first: &[usize]) -> Vec<usize> {
-        first
-            .iter()
-            .copied()
-            .chain((0..self.len()).filter(|item| !first.contains(item)))
-            .collect()
+        first.iter().copied().chain((0..self.len()).filter(|item| !first.contains(item))).collect()
     }
 
     fn with_matrix(&self, matrix: RowMatrix) -> Self {
-        Self {
-            matrix,
-            tolerance: self.tolerance,
-            spectrum: OnceLock::new(),
-        }
+        Self { matrix, tolerance: self.tolerance, spectrum: OnceLock::new() }
     }
 }

@@ -1,11 +1,13 @@
 //! A determinantal point process, and the exact questions that it answers.
 
+mod factorized;
 mod likelihood;
 mod marginal;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use likelihood::{Likelihood, eliminate_shifted, schur_complement, trailing_triangle};
+pub(crate) use factorized::Factorized;
+pub(crate) use likelihood::{Likelihood, given_pivot, trailing_triangle};
 use linalg_core::{Progress, Real, View};
 pub(crate) use marginal::Marginal;
 
@@ -73,15 +75,7 @@ impl<'a> Dpp<'a> {
     ) -> Result<Self, Error> {
         let progress = progress.into();
         let kernel = Arc::new(Likelihood::new(kernel.verify(progress)?, Vec::new())?);
-        Self::assemble(
-            Law::Likelihood {
-                kernel,
-                log_scale: 0.0,
-            },
-            Vec::new(),
-            None,
-            progress,
-        )
+        Self::assemble(Law::Likelihood { kernel, log_scale: 0.0 }, Vec::new(), None, progress)
     }
 
     /// The process with the marginal kernel K, for which P(A ⊆ S) = det(K_A). Eigenvalues of
@@ -100,12 +94,7 @@ impl<'a> Dpp<'a> {
     /// If there are too few items, or more are given. A size past the kernel's rank is an error
     /// from the first call that finds the rank.
     pub fn with_size(&self, size: usize) -> Result<Self, Error> {
-        Self::assemble(
-            self.law.clone(),
-            self.given.clone(),
-            Some(size),
-            self.progress,
-        )
+        Self::assemble(self.law.clone(), self.given.clone(), Some(size), self.progress)
     }
 
     /// The process of free size whose L is this one's, scaled to give this expected size.
@@ -124,10 +113,9 @@ impl<'a> Dpp<'a> {
         )?;
         let log_scale = log_scale_for_size(&spectrum.log_values, open);
         let law = match &self.law {
-            Law::Likelihood { kernel, .. } => Law::Likelihood {
-                kernel: Arc::clone(kernel),
-                log_scale,
-            },
+            Law::Likelihood { kernel, .. } => {
+                Law::Likelihood { kernel: Arc::clone(kernel), log_scale }
+            }
             Law::Marginal(marginal) => Law::Marginal(Arc::new(marginal.scaled(log_scale)?)),
         };
         Self::assemble(law, self.given.clone(), None, self.progress)
@@ -142,14 +130,8 @@ impl<'a> Dpp<'a> {
         let given = [&self.given, include].concat();
         check_items(given.iter().chain(exclude).copied(), self.len())?;
         let law = match &self.law {
-            &Law::Likelihood {
-                ref kernel,
-                log_scale,
-            } => Law::Likelihood {
-                kernel: Arc::new(Likelihood::new(
-                    kernel.kernel.without(exclude),
-                    given.clone(),
-                )?),
+            &Law::Likelihood { ref kernel, log_scale } => Law::Likelihood {
+                kernel: Arc::new(Likelihood::new(kernel.kernel.without(exclude), given.clone())?),
                 log_scale,
             },
             Law::Marginal(marginal) => {
@@ -179,11 +161,8 @@ impl<'a> Dpp<'a> {
     /// If an item does not exist or is named twice, or as for [`Self::log_partition`].
     pub fn log_probability(&self, set: &[usize]) -> Result<f64, Error> {
         check_items(set.iter().copied(), self.len())?;
-        let open: Vec<usize> = set
-            .iter()
-            .copied()
-            .filter(|item| !self.given.contains(item))
-            .collect();
+        let open: Vec<usize> =
+            set.iter().copied().filter(|item| !self.given.contains(item)).collect();
         let possible = open.len() + self.given.len() == set.len()
             && self.size.is_none_or(|size| size == set.len());
         let log_probability = match &self.law {
@@ -192,19 +171,12 @@ impl<'a> Dpp<'a> {
                     - self.log_partition()?
             }
             Law::Marginal(marginal) => {
-                let log_size_probability = if self.size.is_some() {
-                    self.coins()?.log_count_probability
-                } else {
-                    0.0
-                };
+                let log_size_probability =
+                    if self.size.is_some() { self.coins()?.log_count_probability } else { 0.0 };
                 marginal.log_probability(&open, self.progress)? - log_size_probability
             }
         };
-        Ok(if possible {
-            log_probability.min(0.0)
-        } else {
-            f64::NEG_INFINITY
-        })
+        Ok(if possible { log_probability.min(0.0) } else { f64::NEG_INFINITY })
     }
 
     /// The logarithm of the sum of det(L_S) over the possible sets: ln det(I + L), or for a k-DPP
@@ -217,14 +189,8 @@ impl<'a> Dpp<'a> {
         if let Some(&known) = self.log_partition.get() {
             return Ok(known);
         }
-        let by_elimination = match (&self.law, self.size) {
-            (Law::Likelihood { kernel, log_scale }, None) => {
-                kernel.log_partition_by_elimination(*log_scale, self.progress)?
-            }
-            _ => None,
-        };
-        let log_partition = match by_elimination {
-            Some(log_partition) => log_partition,
+        let log_partition = match self.factorized()? {
+            Some(factorized) => factorized.log_partition,
             None => self.coins()?.log_partition,
         };
         Ok(*self.log_partition.get_or_init(|| log_partition))
@@ -235,11 +201,17 @@ impl<'a> Dpp<'a> {
     /// # Errors
     /// As for [`Self::log_partition`].
     pub fn inclusion_probabilities(&self) -> Result<Vec<f64>, Error> {
-        let (spectrum, coins) = self.mixture(Route::Best)?;
-        let mut probabilities = spectrum.vectors.mix(&coins.probabilities());
-        self.given
-            .iter()
-            .for_each(|&item| probabilities[item] = 1.0);
+        let mut probabilities = match self
+            .factorized()?
+            .and_then(|factorized| factorized.inclusion_probabilities(self.len()))
+        {
+            Some(probabilities) => probabilities,
+            None => {
+                let (spectrum, coins) = self.mixture(Route::Best)?;
+                spectrum.vectors.mix(&coins.probabilities())
+            }
+        };
+        self.given.iter().for_each(|&item| probabilities[item] = 1.0);
         Ok(probabilities)
     }
 
@@ -248,10 +220,7 @@ impl<'a> Dpp<'a> {
     /// # Errors
     /// As for [`Self::log_partition`].
     pub fn expected_size(&self) -> Result<f64, Error> {
-        let open: f64 = self.coins()?.probabilities().iter().sum();
-        Ok(self
-            .size
-            .map_or(open + self.given.len() as f64, |size| size as f64))
+        Ok(self.inclusion_probabilities()?.iter().sum())
     }
 
     /// For each item, the probability that it comes next after `set`. They sum to 1.
@@ -263,17 +232,12 @@ impl<'a> Dpp<'a> {
     /// # Errors
     /// If no item can be added, or as for [`Self::given`].
     pub fn next_item_probabilities(&self, set: &[usize]) -> Result<Vec<f64>, Error> {
-        let new: Vec<usize> = set
-            .iter()
-            .copied()
-            .filter(|item| !self.given.contains(item))
-            .collect();
+        let new: Vec<usize> =
+            set.iter().copied().filter(|item| !self.given.contains(item)).collect();
         let rest = self.given(&new, &[])?;
         let mut weights = match (&rest.law, rest.open_size().unwrap_or(1)) {
             (Law::Likelihood { kernel, .. }, 1) => kernel.variances(),
-            (_, open) => rest
-                .with_size(rest.given.len() + open)?
-                .inclusion_probabilities()?,
+            (_, open) => rest.with_size(rest.given.len() + open)?.inclusion_probabilities()?,
         };
         rest.given.iter().for_each(|&item| weights[item] = 0.0);
         let total: f64 = weights.iter().sum();
@@ -289,13 +253,7 @@ impl<'a> Dpp<'a> {
         size: Option<usize>,
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
-        let dpp = Self {
-            law,
-            given,
-            size,
-            progress,
-            log_partition: OnceLock::new(),
-        };
+        let dpp = Self { law, given, size, progress, log_partition: OnceLock::new() };
         let (items, certain) = (dpp.len(), dpp.given.len());
         match size {
             Some(size) if size > items => Err(Error::TooFewItems { size, items }),
@@ -316,6 +274,15 @@ impl<'a> Dpp<'a> {
         }
     }
 
+    fn factorized(&self) -> Result<Option<Factorized>, Error> {
+        match (&self.law, self.size) {
+            (Law::Likelihood { kernel, log_scale }, None) => {
+                kernel.factorized(*log_scale, self.progress)
+            }
+            _ => Ok(None),
+        }
+    }
+
     fn coins(&self) -> Result<Coins, Error> {
         Ok(self.mixture(Route::Best)?.1)
     }
@@ -327,16 +294,11 @@ impl<'a> Dpp<'a> {
             Law::Likelihood { log_scale, .. } => log_scale,
             Law::Marginal(_) => 0.0,
         };
-        let spectrum = self.spectrum(
-            self.open_size()
-                .map_or(Need::Above(-log_scale), Need::Count),
-            route,
-        )?;
+        let spectrum =
+            self.spectrum(self.open_size().map_or(Need::Above(-log_scale), Need::Count), route)?;
         if let Some(size) = self.size {
-            let (certain, rank) = (
-                self.given.len() + spectrum.certain(),
-                self.given.len() + spectrum.rank(),
-            );
+            let (certain, rank) =
+                (self.given.len() + spectrum.certain(), self.given.len() + spectrum.rank());
             if size > rank {
                 return Err(Error::RankExceeded { size, rank });
             } else if size < certain {

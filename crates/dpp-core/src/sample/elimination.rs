@@ -1,31 +1,22 @@
 //! Samplers that are a factorisation with coin tosses in it, and need no spectrum.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use linalg_core::{Progress, RowMatrix, dense};
+use linalg_core::{Progress, RowMatrix, dense, simd};
 use rand::{Rng, RngExt};
 
 use super::Engine;
-use crate::Error;
-use crate::process::{Marginal, eliminate_shifted, schur_complement, trailing_triangle};
 
-/// From a marginal kernel. Each pivot is the probability of its item, given the decisions before
-/// it; leaving the item out takes 1 from the pivot.
+use crate::process::{Factorized, Marginal, given_pivot, trailing_triangle};
+
+/// From a marginal kernel.
 #[derive(Debug)]
 pub(super) struct MarginalLdl(pub(super) Arc<Marginal>);
 
 impl Engine for MarginalLdl {
     fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
-        let mut set = Vec::new();
-        let mut toss = |item, probability: f64| {
-            let included = rng.random::<f64>() < probability;
-            set.extend(included.then_some(item));
-            probability - f64::from(!included)
-        };
-        let mut matrix = trailing_triangle(self.0.matrix.view(), 0);
-        dense::eliminate(&mut matrix, self.0.len(), Progress::default(), &mut toss)
-            .expect("nothing can cancel it");
-        set
+        toss_pivots(trailing_triangle(self.0.matrix.view(), 0), 0, |_, pivot| pivot, rng)
     }
 
     fn cost(&self) -> usize {
@@ -33,115 +24,119 @@ impl Engine for MarginalLdl {
     }
 }
 
-/// From a likelihood kernel, at less than a third of the cost of going through K = L(I + L)⁻¹.
+/// From a likelihood kernel: one Cholesky factorisation, I + L = RRᵀ, serves all draws. Going
+/// through K = L(I + L)⁻¹ would take three times that, and one more for each draw.
 ///
-/// Eliminating the first half of the items from I + L leaves the likelihood kernel of the second
-/// half alone, and so on down to one item. A draw climbs back: given the items drawn from the
-/// second half, the first half is a DPP of half the size, with the other items simply deleted.
-/// The way down is the same for all draws, and is six sevenths of the work.
+/// The items from any point on form a DPP by themselves, whose kernel is RRᵀ - I over R's columns
+/// from that point. So a draw walks backwards, a block at a time. Given the later items, of which
+/// only the few that were drawn matter, a block is a small DPP.
 #[derive(Debug)]
-pub(super) struct LikelihoodLdl {
-    items: Vec<usize>,
-    ladder: Ladder,
-}
+pub(super) struct LikelihoodLdl(pub(super) Factorized);
 
 impl LikelihoodLdl {
-    /// For the kernel over `items` whose lower triangle is `matrix`. `None` if rounding spoils it.
-    pub(super) fn new(
-        items: Vec<usize>,
-        matrix: RowMatrix,
-        progress: Progress<'_>,
-    ) -> Result<Option<Self>, Error> {
-        let ladder = Ladder::new(matrix, progress)?;
-        Ok(ladder
-            .log_partition
-            .is_some()
-            .then_some(Self { items, ladder }))
+    /// About how many multiply-adds a draw of `size` out of `items` takes.
+    pub(super) fn draw_cost(items: f64, size: f64) -> f64 {
+        items * (3.0 * (size + 64.0).powi(2) + 2e4)
     }
 
-    /// `ln det(I + L)`.
-    pub(super) fn log_partition(&self) -> f64 {
-        self.ladder.log_partition.unwrap_or(f64::NEG_INFINITY)
+    /// The kernel of `members`: the drawn items, then those of `block`. `carried` is the drawn
+    /// items' kernel one block later.
+    fn kernel(&self, members: &[usize], block: Range<usize>, carried: &RowMatrix) -> RowMatrix {
+        let reciprocals: Vec<f64> =
+            self.0.pivots[block.clone()].iter().map(|pivot| pivot.sqrt().recip()).collect();
+        let mut rows = RowMatrix::zeros(members.len(), block.len());
+        for (row, &member) in members.iter().enumerate() {
+            let entries = self.0.factor.row(member)[block.start..block.end.min(member)]
+                .iter()
+                .zip(&reciprocals);
+            rows.row_mut(row)
+                .iter_mut()
+                .zip(entries)
+                .for_each(|(out, (entry, reciprocal))| *out = entry * reciprocal);
+            if block.contains(&member) {
+                rows[(row, member - block.start)] = self.0.pivots[member].sqrt();
+            }
+        }
+        let mut kernel = dense::multiply(rows.view(), rows.view().transpose());
+        (0..carried.nrows()).for_each(|row| {
+            simd::add_scaled(&mut kernel.row_mut(row)[..=row], 1.0, carried.row(row))
+        });
+        (carried.nrows()..members.len()).for_each(|row| kernel[(row, row)] -= 1.0);
+        kernel
     }
 }
 
 impl Engine for LikelihoodLdl {
     fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
-        self.ladder
-            .draw(rng)
-            .into_iter()
-            .map(|position| self.items[position])
-            .collect()
+        let (mut drawn, mut carried) = (Vec::new(), RowMatrix::zeros(0, 0));
+        let mut end = self.0.items.len();
+        while end > 0 {
+            let given = drawn.len();
+            let block = end.saturating_sub(24 + given / 4)..end;
+            let members: Vec<usize> = drawn.iter().copied().chain(block.clone()).collect();
+            let kernel = self.kernel(&members, block.clone(), &carried);
+            let kept: Vec<usize> = (0..given).chain(draw_given(&kernel, given, rng)).collect();
+            carried = RowMatrix::zeros(kept.len(), kept.len());
+            for (row, &position) in kept.iter().enumerate() {
+                let entries = kernel.row(position);
+                carried
+                    .row_mut(row)
+                    .iter_mut()
+                    .zip(&kept[..=row])
+                    .for_each(|(out, &other)| *out = entries[other]);
+            }
+            drawn = kept.iter().map(|&position| members[position]).collect();
+            end = block.start;
+        }
+        drawn.into_iter().map(|position| self.0.items[position]).collect()
     }
 
     fn cost(&self) -> usize {
-        self.items.len().pow(3) / 32 + 4000 * (self.items.len() + 1)
+        let rough_size: f64 = self.0.pivots.iter().map(|pivot| 1.0 - pivot.recip()).sum();
+        Self::draw_cost(self.0.items.len() as f64, rough_size) as usize + 1
     }
 }
 
-#[derive(Debug)]
-struct Ladder {
-    /// The kernels of all the items, of the last half, of the last quarter, and so on.
-    rungs: Vec<RowMatrix>,
-    log_partition: Option<f64>,
+/// Draws from a small likelihood kernel, given its first items, in one elimination: of the given
+/// items, then of I + L with a border of identities, which leaves I - (I + L)⁻¹ = K, then of K.
+fn draw_given(
+    kernel: &RowMatrix,
+    given: usize,
+    rng: &mut dyn Rng,
+) -> impl Iterator<Item = usize> + use<> {
+    let (order, open) = (kernel.nrows(), kernel.nrows() - given);
+    let mut bordered = RowMatrix::zeros(order + open, order + open);
+    (0..order)
+        .for_each(|row| bordered.row_mut(row)[..=row].copy_from_slice(&kernel.row(row)[..=row]));
+    for item in 0..open {
+        (bordered[(order + item, given + item)], bordered[(order + item, order + item)]) =
+            (1.0, 1.0);
+    }
+    let before = |index, pivot: f64| {
+        if index < given { given_pivot(pivot) } else { 1.0 + pivot.max(0.0) }
+    };
+    toss_pivots(bordered, order, before, rng).into_iter().map(move |item| given + item)
 }
 
-impl Ladder {
-    fn new(mut kernel: RowMatrix, progress: Progress<'_>) -> Result<Self, Error> {
-        let mut ladder = Self {
-            rungs: Vec::new(),
-            log_partition: Some(0.0),
+/// Eliminates `skipped` variables by the rule `before`, and then draws from the marginal kernel
+/// that is left. Each pivot is the probability of its item, given the decisions so far; leaving
+/// the item out takes 1 from the pivot.
+fn toss_pivots(
+    mut matrix: RowMatrix,
+    skipped: usize,
+    before: impl Fn(usize, f64) -> f64,
+    rng: &mut dyn Rng,
+) -> Vec<usize> {
+    let (order, mut set) = (matrix.nrows(), Vec::new());
+    let mut toss = |index: usize, pivot: f64| {
+        let Some(item) = index.checked_sub(skipped) else {
+            return before(index, pivot);
         };
-        while kernel.nrows() > 0 {
-            let half = kernel.nrows().div_ceil(2);
-            let mut work = trailing_triangle(kernel.view(), 0);
-            let part = eliminate_shifted(&mut work, half, progress)?;
-            ladder.log_partition = ladder.log_partition.zip(part).map(|(sum, part)| sum + part);
-            ladder.rungs.push(kernel);
-            kernel = trailing_triangle(work.view(), half);
-        }
-        Ok(ladder)
-    }
-
-    /// Positions in the top rung, in ascending order.
-    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
-        let mut drawn: Vec<usize> = Vec::new();
-        for kernel in self.rungs.iter().rev() {
-            let half = kernel.nrows().div_ceil(2);
-            drawn.iter_mut().for_each(|position| *position += half);
-            let first_half = given_later(kernel, half, &drawn);
-            let earlier = if half == 1 {
-                let weight = first_half[(0, 0)].max(0.0);
-                Vec::from_iter((rng.random::<f64>() * (1.0 + weight) < weight).then_some(0))
-            } else {
-                Self::new(first_half, Progress::default())
-                    .expect("nothing can cancel it")
-                    .draw(rng)
-            };
-            drawn.splice(..0, earlier);
-        }
-        drawn
-    }
-}
-
-/// The kernel of the first `half` items, given that of the later ones exactly `drawn` are in the set.
-fn given_later(kernel: &RowMatrix, half: usize, drawn: &[usize]) -> RowMatrix {
-    let given = drawn.len();
-    let mut joint = RowMatrix::zeros(given + half, given + half);
-    for (row, &item) in drawn.iter().enumerate() {
-        joint
-            .row_mut(row)
-            .iter_mut()
-            .zip(&drawn[..=row])
-            .for_each(|(entry, &other)| *entry = kernel[(item, other)]);
-    }
-    for item in 0..half {
-        let (across, within) = joint.row_mut(given + item).split_at_mut(given);
-        across
-            .iter_mut()
-            .zip(drawn)
-            .for_each(|(entry, &other)| *entry = kernel[(other, item)]);
-        within[..=item].copy_from_slice(&kernel.row(item)[..=item]);
-    }
-    schur_complement(joint, given)
+        let included = rng.random::<f64>() < pivot;
+        set.extend(included.then_some(item));
+        pivot - f64::from(!included)
+    };
+    dense::eliminate(&mut matrix, order, Progress::default(), &mut toss)
+        .expect("nothing can cancel it");
+    set
 }

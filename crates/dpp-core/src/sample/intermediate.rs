@@ -17,7 +17,7 @@ use rand_distr::Poisson;
 use super::Engine;
 use super::elimination::LikelihoodLdl;
 use crate::Error;
-use crate::process::Likelihood;
+use crate::process::{Factorized, Likelihood};
 use crate::spectrum::{Sketch, dual_eigen};
 
 /// Proposals that estimate the rate of acceptance.
@@ -35,11 +35,7 @@ pub(super) struct Outline {
 impl Outline {
     pub(super) fn new(sketch: &Sketch<'_, '_>) -> Result<Self, Error> {
         let factor = sketch.factor();
-        Ok(Self {
-            eigen: dual_eigen(&factor)?,
-            factor,
-            remainder: sketch.remainder().collect(),
-        })
+        Ok(Self { eigen: dual_eigen(&factor)?, factor, remainder: sketch.remainder().collect() })
     }
 
     /// Stand-ins for L's log eigenvalues, in the kernel's unit: the sketch's, and the diagonal
@@ -84,12 +80,8 @@ impl<'a> Intermediate<'a> {
         factor: f64,
         pilot: &mut dyn Rng,
     ) -> Result<Option<Self>, Error> {
-        let values: Vec<f64> = outline
-            .eigen
-            .values
-            .iter()
-            .map(|value| factor * value.max(0.0))
-            .collect();
+        let values: Vec<f64> =
+            outline.eigen.values.iter().map(|value| factor * value.max(0.0)).collect();
         let rank = values.len();
         let mut weights = vec![0.0; kernel.scales.len()];
         parallel::for_each_chunk(
@@ -109,25 +101,17 @@ impl<'a> Intermediate<'a> {
                 }
             },
         );
-        outline
-            .remainder
-            .iter()
-            .for_each(|&(item, variance)| weights[item] += factor * variance);
+        outline.remainder.iter().for_each(|&(item, variance)| weights[item] += factor * variance);
 
         let total: f64 = weights.iter().sum();
         let pool = pool_for(total);
         let mean = pool * (total / pool).exp();
-        let (true, Ok(by_weight), Ok(count)) = (
-            mean <= LARGEST_POOL,
-            WeightedIndex::new(&weights),
-            Poisson::new(mean),
-        ) else {
+        let (true, Ok(by_weight), Ok(count)) =
+            (mean <= LARGEST_POOL, WeightedIndex::new(&weights), Poisson::new(mean))
+        else {
             return Ok(None);
         };
-        let offset = values
-            .iter()
-            .map(|value| value / (1.0 + value) - value.ln_1p())
-            .sum();
+        let offset = values.iter().map(|value| value / (1.0 + value) - value.ln_1p()).sum();
         let sampler = Self {
             kernel: Arc::clone(kernel),
             factor,
@@ -146,9 +130,7 @@ impl<'a> Intermediate<'a> {
                 &items.iter().map(|&(item, _)| item).collect::<Vec<_>>(),
                 Progress::default(),
             )?;
-            acceptance += sampler
-                .weigh(&items, count)
-                .map_or(0.0, |(_, acceptance)| acceptance)
+            acceptance += sampler.weigh(&items, count).map_or(0.0, |(_, acceptance)| acceptance)
                 / f64::from(PILOTS);
         }
         let with_perfect_sketch = (total + pool - mean).exp();
@@ -158,31 +140,22 @@ impl<'a> Intermediate<'a> {
     /// The distinct items of a proposal with their numbers of copies, and the sum of those.
     fn propose(&self, rng: &mut dyn Rng) -> (Vec<(usize, f64)>, f64) {
         let count = self.count.sample(rng);
-        let mut items: Vec<usize> = (0..count as usize)
-            .map(|_| self.by_weight.sample(rng))
-            .collect();
+        let mut items: Vec<usize> =
+            (0..count as usize).map(|_| self.by_weight.sample(rng)).collect();
         items.sort_unstable();
-        (
-            items
-                .chunk_by(usize::eq)
-                .map(|copies| (copies[0], copies.len() as f64))
-                .collect(),
-            count,
-        )
+        (items.chunk_by(usize::eq).map(|copies| (copies[0], copies.len() as f64)).collect(), count)
     }
 
-    /// The sampler for a proposal's kernel, and the probability of accepting it.
-    fn weigh(&self, proposal: &[(usize, f64)], count: f64) -> Option<(LikelihoodLdl, f64)> {
+    /// A proposal's kernel, and the probability of accepting it.
+    fn weigh(&self, proposal: &[(usize, f64)], count: f64) -> Option<(Factorized, f64)> {
         let share = self.total / self.pool;
         let scale = |&(item, copies): &(usize, f64)| {
             self.kernel.scales[item] * (self.factor * copies * share / self.weights[item]).sqrt()
         };
         let items: Vec<usize> = proposal.iter().map(|&(item, _)| item).collect();
-        let matrix = self
-            .kernel
-            .submatrix(&items, &proposal.iter().map(scale).collect::<Vec<_>>());
-        let inner = LikelihoodLdl::new(items, matrix, Progress::default()).ok()??;
-        let acceptance = (self.offset - count * share + inner.log_partition()).exp();
+        let matrix = self.kernel.submatrix(&items, &proposal.iter().map(scale).collect::<Vec<_>>());
+        let inner = Factorized::new(items, matrix, Progress::default()).ok()??;
+        let acceptance = (self.offset - count * share + inner.log_partition).exp();
         Some((inner, acceptance))
     }
 }
@@ -194,7 +167,7 @@ impl Engine for Intermediate<'_> {
             if let Some((inner, acceptance)) = self.weigh(&proposal, count)
                 && rng.random::<f64>() < acceptance
             {
-                return inner.draw(rng);
+                return LikelihoodLdl(inner).draw(rng);
             }
         }
     }

@@ -31,7 +31,7 @@ pub enum Method {
     /// decomposition a draw costs O(k³ + k²d log k), with no pass over the items.
     AcceptReject,
     /// A blocked LDLᵀ factorisation with coin tosses at its pivots (Poulson 2019). It forms the
-    /// kernel, and costs about one Cholesky factorisation. A fixed size is met by rejection.
+    /// kernel and factorises it once; a draw costs O(nk²). A fixed size is met by rejection.
     Ldl,
     /// DPP-VFX (Dereziński, Calandriello and Valko 2019). It never forms the kernel: after a
     /// Nyström sketch, a draw looks at about k²/4 items. A fixed size is met by rejection.
@@ -66,11 +66,7 @@ impl Default for Sampling {
 impl Sampling {
     /// Settings for one draw, by the best method, with a fresh seed.
     pub fn new() -> Self {
-        Self {
-            method: Method::Auto,
-            draws: 1,
-            seed: None,
-        }
+        Self { method: Method::Auto, draws: 1, seed: None }
     }
 
     /// The algorithm.
@@ -86,10 +82,7 @@ impl Sampling {
     /// The seed for [`Self::run`]. With the same settings it gives the same draws on one machine,
     /// however many threads there are.
     pub fn seed(self, seed: u64) -> Self {
-        Self {
-            seed: Some(seed),
-            ..self
-        }
+        Self { seed: Some(seed), ..self }
     }
 
     /// Does the set-up, and returns a sampler that draws with the caller's generator.
@@ -99,12 +92,7 @@ impl Sampling {
     /// the work is too large, or it is cancelled.
     pub fn sampler<'a>(&self, dpp: &Dpp<'a>) -> Result<Sampler<'a>, Error> {
         let (method, engine) = plan::choose(dpp, self.method, self.draws)?;
-        Ok(Sampler {
-            engine,
-            method,
-            given: dpp.given.clone(),
-            open_size: dpp.open_size(),
-        })
+        Ok(Sampler { engine, method, given: dpp.given.clone(), open_size: dpp.open_size() })
     }
 
     /// Makes the draws, on several threads.
@@ -112,11 +100,7 @@ impl Sampling {
     /// # Errors
     /// As for [`Self::sampler`].
     pub fn run(&self, dpp: &Dpp<'_>) -> Result<Vec<Vec<usize>>, Error> {
-        check_memory(
-            self.draws,
-            dpp.open_size().unwrap_or(0) + 4,
-            "ask for fewer draws at once",
-        )?;
+        check_memory(self.draws, dpp.open_size().unwrap_or(0) + 4, "ask for fewer draws at once")?;
         let sampler = self.sampler(dpp)?;
         let seed = self.seed.unwrap_or_else(rand::random);
         let cost = sampler.engine.cost();

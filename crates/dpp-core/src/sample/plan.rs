@@ -10,7 +10,7 @@ use super::elimination::{LikelihoodLdl, MarginalLdl};
 use super::intermediate::{Intermediate, Outline, pool_for};
 use super::projection::Projection;
 use super::{Engine, Method};
-use crate::process::{Law, Likelihood};
+use crate::process::{Factorized, Law, Likelihood};
 use crate::spectrum::{Route, Sketch, log_scale_for_size, logistic};
 use crate::{Dpp, Error};
 
@@ -29,14 +29,12 @@ pub(super) fn choose<'a>(
     let unsuited = |reason| Error::Unsuited { method, reason };
     let size = dpp.open_size();
     match (&dpp.law, method) {
-        (_, Method::Spectral) => Ok((
-            method,
-            Box::new(Projection::new(dpp.mixture(Route::Primal)?)),
-        )),
-        (_, Method::AcceptReject) => Ok((
-            method,
-            Box::new(Projection::new(dpp.mixture(Route::Best)?).with_proposals()),
-        )),
+        (_, Method::Spectral) => {
+            Ok((method, Box::new(Projection::new(dpp.mixture(Route::Primal)?))))
+        }
+        (_, Method::AcceptReject) => {
+            Ok((method, Box::new(Projection::new(dpp.mixture(Route::Best)?).with_proposals())))
+        }
         (Law::Likelihood { .. }, Method::Dual) => {
             Ok((method, Box::new(Projection::new(dpp.mixture(Route::Dual)?))))
         }
@@ -74,14 +72,7 @@ fn by_spectrum<'a>(dpp: &Dpp<'a>) -> Result<Planned<'a>, Error> {
         return Ok((Method::AcceptReject, Box::new(projection.with_proposals())));
     }
     let is_dual = matches!(&dpp.law, Law::Likelihood { kernel, .. } if kernel.gram().feature_count().is_some_and(|count| count <= kernel.open.len()));
-    Ok((
-        if is_dual {
-            Method::Dual
-        } else {
-            Method::Spectral
-        },
-        Box::new(projection),
-    ))
+    Ok((if is_dual { Method::Dual } else { Method::Spectral }, Box::new(projection)))
 }
 
 /// Sets up the samplers that need no spectrum. They draw sets of free size, so for a k-DPP the
@@ -105,6 +96,11 @@ impl<'k, 'a> Planner<'k, 'a> {
         draws: usize,
     ) -> Result<Self, Error> {
         let mut sketch = Sketch::new(kernel);
+        if let Some(size) =
+            dpp.open_size().filter(|&size| check_memory(kernel.scales.len(), 4 * size, "").is_err())
+        {
+            return Err(Error::Intractable { size, items: kernel.open.len() });
+        }
         sketch.grow(32 + 2 * dpp.open_size().unwrap_or(0), dpp.progress)?;
         if let Some(size) = dpp.open_size().filter(|&size| size > sketch.rank()) {
             return Err(Error::RankExceeded {
@@ -125,28 +121,25 @@ impl<'k, 'a> Planner<'k, 'a> {
     /// The sampler that should finish first, or `None` for one that uses the spectrum. Costs are
     /// in multiply-adds at the speed of a matrix product.
     fn cheapest(&mut self) -> Result<Option<Planned<'a>>, Error> {
-        let (open, entry) = (
-            self.kernel.open.len(),
-            self.kernel.gram().entry_cost() as f64,
-        );
+        let (open, entry) = (self.kernel.open.len(), self.kernel.gram().entry_cost() as f64);
         let items = open as f64;
-        let tries = self.dpp.open_size().map_or(self.draws as f64, |size| {
-            3.0 + self.draws as f64 * 2.0 * (size as f64).sqrt()
-        });
+        let tries = self
+            .dpp
+            .open_size()
+            .map_or(self.draws as f64, |size| 3.0 + self.draws as f64 * 2.0 * (size as f64).sqrt());
         let if_it_fits = |copies: usize, cost: f64| {
-            if check_memory(open, copies * open, "").is_ok() {
-                cost
-            } else {
-                f64::INFINITY
-            }
+            if check_memory(open, copies * open, "").is_ok() { cost } else { f64::INFINITY }
         };
-        let by_ldl = if_it_fits(
-            2,
-            items.powi(3) * (0.2 + 0.04 * tries) + items * items * (entry + 40.0 * tries),
-        );
-        let by_dense_spectrum = if_it_fits(5, 8.0 * items.powi(3));
+
         loop {
             let size = self.likely_size();
+            let by_ldl = if_it_fits(
+                1,
+                items * items * (items / 5.0 + entry)
+                    + tries * LikelihoodLdl::draw_cost(items, size),
+            );
+            let by_dense_spectrum =
+                if_it_fits(5, 5.0 * items.powi(3) + self.draws as f64 * 16.0 * size.powi(3));
             let pool = pool_for(size) + size;
             let by_intermediate =
                 (1.0 + 10.0 * tries) * (pool.powi(3) / 4.0 + pool * pool * (entry + 200.0) + 1e6);
@@ -165,23 +158,16 @@ impl<'k, 'a> Planner<'k, 'a> {
                 return Ok(Some(planned));
             }
             if by_ldl.min(by_dense_spectrum) > OUT_OF_REACH && !self.sketch.is_complete() {
-                return Err(Error::Intractable {
-                    size: size.round() as usize,
-                    items: open,
-                });
+                return Err(Error::Intractable { size: size.round() as usize, items: open });
             }
-            return if by_ldl < by_dense_spectrum {
-                self.ldl()
-            } else {
-                Ok(None)
-            };
+            return if by_ldl < by_dense_spectrum { self.ldl() } else { Ok(None) };
         }
     }
 
     fn ldl(&self) -> Result<Option<Planned<'a>>, Error> {
         let engine = self.tuned(|factor, _| {
             let (items, matrix) = self.kernel.matrix(factor, self.dpp.progress)?;
-            LikelihoodLdl::new(items, matrix, self.dpp.progress)
+            Ok(Factorized::new(items, matrix, self.dpp.progress)?.map(LikelihoodLdl))
         })?;
         Ok(engine.map(|engine| (Method::Ldl, Box::new(engine) as _)))
     }

@@ -25,20 +25,12 @@ impl<'a> Projection<'a> {
     /// A sampler that updates every item's weight after each pick.
     pub(super) fn new((spectrum, coins): (Arc<Spectrum<'a>>, Coins)) -> Self {
         let typical_size = coins.probabilities().iter().sum::<f64>() as usize + 1;
-        Self {
-            spectrum,
-            coins,
-            proposals: None,
-            typical_size,
-        }
+        Self { spectrum, coins, proposals: None, typical_size }
     }
 
     /// Makes it propose items by their first weights, and accept them by the share that is left.
     pub(super) fn with_proposals(self) -> Self {
-        Self {
-            proposals: Some(Proposals::new(&self.spectrum)),
-            ..self
-        }
+        Self { proposals: Some(Proposals::new(&self.spectrum)), ..self }
     }
 
     /// Whether the k ln k proposals of a draw cost less than k passes over the items.
@@ -67,17 +59,10 @@ impl<'a> Projection<'a> {
                 8 * vectors.as_slice().len(),
                 |first, weights| {
                     let mut overlaps = vec![0.0; weights.len()];
-                    simd::dots(
-                        &rows[first..first + weights.len()],
-                        &[&direction],
-                        &mut overlaps,
-                    );
-                    weights
-                        .iter_mut()
-                        .zip(overlaps)
-                        .for_each(|(weight, overlap)| {
-                            *weight = (*weight - overlap * overlap).max(0.0)
-                        });
+                    simd::dots(&rows[first..first + weights.len()], &[&direction], &mut overlaps);
+                    weights.iter_mut().zip(overlaps).for_each(|(weight, overlap)| {
+                        *weight = (*weight - overlap * overlap).max(0.0)
+                    });
                 },
             );
         }
@@ -94,17 +79,16 @@ impl<'a> Projection<'a> {
         let (mut set, mut unspanned) = (Vec::new(), Unspanned::new(kept.len()));
 
         while set.len() < kept.len() {
-            let column = kept[rng.random_range(..kept.len())];
-            let Some(item) = proposals.draw(vectors, column, rng) else {
-                continue;
-            };
-            let row = vectors.entries(&[item], kept);
-            if !set.contains(&item)
-                && unspanned
-                    .take(&row, rng.random::<f64>().max(SPENT))
-                    .is_some()
-            {
-                set.push(item);
+            let items = proposals.draw(vectors, kept, rng);
+            let entries = vectors.entries(&items, kept);
+            for (position, item) in items.iter().enumerate() {
+                let row: Vec<f64> =
+                    entries[position..].iter().step_by(items.len()).copied().collect();
+                if !set.contains(item)
+                    && unspanned.take(&row, rng.random::<f64>().max(SPENT)).is_some()
+                {
+                    set.push(*item);
+                }
             }
         }
         set
@@ -122,11 +106,8 @@ impl Engine for Projection<'_> {
 
     fn cost(&self) -> usize {
         let size = self.typical_size;
-        let looked_at = if self.proposals.is_some() {
-            256 + 8 * size
-        } else {
-            self.spectrum.vectors.items()
-        };
+        let looked_at =
+            if self.proposals.is_some() { 256 + 8 * size } else { self.spectrum.vectors.items() };
         (looked_at + 256) * size * (size + 32)
     }
 }
@@ -140,10 +121,7 @@ struct Unspanned {
 
 impl Unspanned {
     fn new(len: usize) -> Self {
-        Self {
-            basis: RowMatrix::from_fn(len, len, |row, column| f64::from(row == column)),
-            len,
-        }
+        Self { basis: RowMatrix::from_fn(len, len, |row, column| f64::from(row == column)), len }
     }
 
     /// Takes out and returns the direction that `row` brings, if that holds more than
@@ -157,9 +135,7 @@ impl Unspanned {
             return None;
         }
         let scale = residual.sqrt().recip();
-        coordinates
-            .iter_mut()
-            .for_each(|coordinate| *coordinate *= scale);
+        coordinates.iter_mut().for_each(|coordinate| *coordinate *= scale);
         let mut direction = vec![0.0; row.len()];
         simd::add_combination(&mut direction, &coordinates, &basis);
 
@@ -168,11 +144,7 @@ impl Unspanned {
         let (last, mut mirror) = (coordinates[self.len], direction.clone());
         simd::add_scaled(&mut mirror, last.signum(), basis[self.len]);
         for (index, coordinate) in coordinates[..self.len].iter().enumerate() {
-            simd::add_scaled(
-                self.basis.row_mut(index),
-                -coordinate / (1.0 + last.abs()),
-                &mirror,
-            );
+            simd::add_scaled(self.basis.row_mut(index), -coordinate / (1.0 + last.abs()), &mirror);
         }
         Some(direction)
     }

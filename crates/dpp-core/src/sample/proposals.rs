@@ -4,8 +4,10 @@ use rand::{Rng, RngExt};
 use super::position_of;
 use crate::spectrum::{Eigenvectors, Spectrum};
 
-/// Items that share one entry of a table. It divides the length of the eigenvectors' blocks.
-const GROUP: usize = 8;
+/// Items that share one entry of a table.
+const GROUP: usize = 4;
+/// Proposals made together, so that their reads from memory overlap.
+const BATCH: usize = 8;
 
 /// For each eigenvector, a table to draw item i with probability `U_ij²` in O(log n).
 ///
@@ -19,24 +21,15 @@ pub(super) struct Proposals {
 
 impl Proposals {
     pub(super) fn new(spectrum: &Spectrum<'_>) -> Self {
-        let blocks = spectrum.vectors.map_blocks(|block| {
-            let mut sums = RowMatrix::zeros(block.nrows().div_ceil(GROUP), block.ncols());
-            for row in 0..block.nrows() {
-                sums.row_mut(row / GROUP)
-                    .iter_mut()
-                    .zip(block.row(row))
-                    .for_each(|(sum, entry)| *sum += entry * entry);
-            }
-            sums
+        let sums = spectrum.vectors.sum_groups(GROUP, spectrum.rank(), |row, sums| {
+            sums.iter_mut().zip(row).for_each(|(sum, entry)| *sum += entry * entry);
         });
-        let groups = spectrum.vectors.items().div_ceil(GROUP);
+        let groups = sums.nrows();
         let mut running_sums = RowMatrix::zeros(spectrum.rank(), groups);
         running_sums.for_each_block(8, 16 * groups * spectrum.rank(), |first, tables| {
             let mut totals = [0.0; 8];
-            let rows = blocks
-                .iter()
-                .flat_map(|sums| (0..sums.nrows()).map(|row| &sums.row(row)[first..]));
-            for (group, sums) in rows.enumerate() {
+            for group in 0..groups {
+                let sums = &sums.row(group)[first..];
                 for ((table, total), sum) in
                     tables.chunks_exact_mut(groups).zip(&mut totals).zip(sums)
                 {
@@ -48,24 +41,33 @@ impl Proposals {
         Self { running_sums }
     }
 
-    /// An item for eigenvector `column`; or, when rounding puts the target between two groups, none.
+    /// A few independent items, each drawn by its squared length over the `kept` eigenvectors.
     pub(super) fn draw(
         &self,
         vectors: &Eigenvectors<'_>,
-        column: usize,
+        kept: &[usize],
         rng: &mut dyn Rng,
-    ) -> Option<usize> {
-        let table = self.running_sums.row(column);
-        let target = rng.random::<f64>() * table.last()?;
-        let group = search(table, target);
-        let before = group.checked_sub(1).map_or(0.0, |previous| table[previous]);
-        let first = group * GROUP;
-        let items: Vec<usize> = (first..vectors.items().min(first + GROUP)).collect();
-        let squares = vectors
-            .entries(&items, &[column])
-            .into_iter()
-            .map(|entry| entry * entry);
-        Some(first + position_of(target - before, squares)?)
+    ) -> Vec<usize> {
+        let targets: [(usize, f64); BATCH] =
+            std::array::from_fn(|_| (kept[rng.random_range(..kept.len())], rng.random()));
+        let groups = targets.map(|(column, share)| {
+            let table = self.running_sums.row(column);
+            let target = share * table[table.len() - 1];
+            let group = search(table, target);
+            (
+                column,
+                group * GROUP,
+                target - group.checked_sub(1).map_or(0.0, |previous| table[previous]),
+            )
+        });
+        // Rounding can put a target between two groups, which only wastes the proposal.
+        let within_group = |(column, first, rest): (usize, usize, f64)| {
+            let items: [usize; GROUP] = std::array::from_fn(|offset| first + offset);
+            let entries = vectors
+                .entries(&items[..GROUP.min(vectors.items().saturating_sub(first))], &[column]);
+            Some(first + position_of(rest, entries.iter().map(|entry| entry * entry))?)
+        };
+        groups.into_iter().filter_map(within_group).collect()
     }
 }
 
@@ -78,10 +80,7 @@ fn search(table: &[f64], target: f64) -> usize {
         guess = ((guess as f64 + (target - table[guess]) * slope) as usize).min(last);
     }
     let near = guess.saturating_sub(8)..=(guess + 8).min(last);
-    let range = if table[*near.start()] <= target && target < table[*near.end()] {
-        near
-    } else {
-        0..=last
-    };
+    let range =
+        if table[*near.start()] <= target && target < table[*near.end()] { near } else { 0..=last };
     range.start() + table[range.clone()].partition_point(|&sum| sum <= target)
 }

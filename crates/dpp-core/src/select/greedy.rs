@@ -51,9 +51,7 @@ fn shortlist(candidates: &mut Vec<Candidate>, picks: &Picks<'_>) -> Vec<Candidat
     let scattered = |candidate: &Candidate| (candidate.item() as u32).wrapping_mul(0x9E37_79B9);
     let cut = candidates.len() - len;
     candidates.select_nth_unstable_by(cut, |a, b| {
-        a.key
-            .total_cmp(&b.key)
-            .then(scattered(a).cmp(&scattered(b)))
+        a.key.total_cmp(&b.key).then(scattered(a).cmp(&scattered(b)))
     });
     let mut chosen = candidates.split_off(cut);
     chosen.sort_unstable_by_key(Candidate::item);
@@ -104,27 +102,16 @@ impl Search<'_> {
         {
             self.cholesky.refresh(&mut bucket);
             picks.kernel.audit(self.cholesky.pivots(), &bucket)?;
-            bucket
-                .iter_mut()
-                .for_each(|candidate| candidate.rekey(tolerance));
+            bucket.iter_mut().for_each(|candidate| candidate.rekey(tolerance));
             let forgets = picks.settings.window != Window::All;
             if !forgets && self.start > 0 {
-                novelty::catch_up(
-                    gram,
-                    &picks.indices()[..self.start],
-                    &self.queue,
-                    &mut bucket,
-                );
+                novelty::catch_up(gram, &picks.indices()[..self.start], &self.queue, &mut bucket);
             }
             let leaders = self.queue.put_back(bucket);
             let Some(best) = (0..leaders.len()).max_by_key(|&index| leaders[index].ranked()) else {
                 continue;
             };
-            if forgets
-                && picks
-                    .copies()
-                    .contains_key(&gram.fingerprint(leaders[best].item()))
-            {
+            if forgets && picks.copies().contains_key(&gram.fingerprint(leaders[best].item())) {
                 // Copies share a bucket, so one sweep spares a search for each of them.
                 let copies = picks.copies();
                 leaders.retain(|leader| !copies.contains_key(&gram.fingerprint(leader.item())));

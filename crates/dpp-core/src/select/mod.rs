@@ -109,10 +109,7 @@ impl<'a> Select<'a> {
 
     /// Each item's relevance, in any unit; higher is better.
     pub fn scores(self, scores: &'a [f64]) -> Self {
-        Self {
-            scores: Some(scores),
-            ..self
-        }
+        Self { scores: Some(scores), ..self }
     }
 
     /// From 0, which ranks by relevance alone, to 1, which ignores it.
@@ -144,10 +141,7 @@ impl<'a> Select<'a> {
 
     /// A callback that watches the work, and can cancel it.
     pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
-        Self {
-            progress: progress.into(),
-            ..self
-        }
+        Self { progress: progress.into(), ..self }
     }
 
     /// Picks from the items of `kernel`.
@@ -159,9 +153,7 @@ impl<'a> Select<'a> {
         self.validate(kernel)?;
         let mut picks = Picks::new(self, kernel);
         if picks.ignores_volume() {
-            self.include
-                .iter()
-                .try_for_each(|&item| picks.push(item, 0.0))?;
+            self.include.iter().try_for_each(|&item| picks.push(item, 0.0))?;
         } else if let Window::Sliding(width) = self.window {
             sliding::run(&mut picks, width)?;
         } else {
@@ -172,17 +164,9 @@ impl<'a> Select<'a> {
             return Ok(picks.finish());
         }
         let refined = refine::run(&picks)?;
-        let replay = Select {
-            count: refined.len(),
-            include: &refined,
-            refine: false,
-            ..*self
-        }
-        .run(kernel)?;
-        Ok(Selection {
-            stop: picks.finish().stop,
-            ..replay
-        })
+        let replay = Select { count: refined.len(), include: &refined, refine: false, ..*self }
+            .run(kernel)?;
+        Ok(Selection { stop: picks.finish().stop, ..replay })
     }
 
     fn validate(&self, kernel: &Kernel<'_>) -> Result<(), Error> {
@@ -202,20 +186,12 @@ impl<'a> Select<'a> {
             return Err(Error::TooFewItems { size, items });
         }
         if size < self.include.len() {
-            return Err(Error::TooManyIncluded {
-                size,
-                certain: self.include.len(),
-            });
+            return Err(Error::TooManyIncluded { size, certain: self.include.len() });
         }
         let mut repelling = size.min(items);
         if let Window::Sliding(width) | Window::Disjoint(width) = self.window {
             check_setting("window", width as f64, "at least 1", width > 0)?;
-            check_setting(
-                "window",
-                width as f64,
-                "left out for refinement",
-                !self.refine,
-            )?;
+            check_setting("window", width as f64, "left out for refinement", !self.refine)?;
             repelling = repelling.min(width);
         }
         let stored_columns = match (kernel.gram.feature_count(), self.window) {

@@ -19,14 +19,10 @@ pub(super) fn catch_up(
     let is_behind = |candidate: &Candidate| {
         (candidate.compared as usize) < earlier.len() && queue.is_top(candidate.key)
     };
-    let mut behind: Vec<&mut Candidate> = candidates
-        .iter_mut()
-        .filter(|candidate| is_behind(candidate))
-        .collect();
-    let pairs: usize = behind
-        .iter()
-        .map(|candidate| earlier.len() - candidate.compared as usize)
-        .sum();
+    let mut behind: Vec<&mut Candidate> =
+        candidates.iter_mut().filter(|candidate| is_behind(candidate)).collect();
+    let pairs: usize =
+        behind.iter().map(|candidate| earlier.len() - candidate.compared as usize).sum();
     let tolerance = gram.tolerance(Precision::Native);
 
     parallel::for_each_chunk(
@@ -42,9 +38,7 @@ pub(super) fn catch_up(
                 .min()
             {
                 // Blocks end at fixed places, so that candidates fall into step with each other.
-                let end = earlier
-                    .len()
-                    .min((from as usize + 1).next_multiple_of(PICKS_AT_ONCE));
+                let end = earlier.len().min((from as usize + 1).next_multiple_of(PICKS_AT_ONCE));
                 let is_due = |candidate: &Candidate| {
                     is_behind(candidate) && (candidate.compared as usize) < end
                 };
@@ -63,10 +57,8 @@ pub(super) fn catch_up(
                         *nearest = nearest.max(similarity * similarity);
                     }
                 }
-                for (candidate, nearest) in chunk
-                    .iter_mut()
-                    .filter(|candidate| is_due(candidate))
-                    .zip(nearest)
+                for (candidate, nearest) in
+                    chunk.iter_mut().filter(|candidate| is_due(candidate)).zip(nearest)
                 {
                     candidate.novelty = candidate.novelty.min((1.0 - nearest) as f32);
                     candidate.compared = end as u32;

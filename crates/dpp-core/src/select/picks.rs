@@ -35,9 +35,7 @@ impl<'a> Picks<'a> {
         let mut picks = Self {
             settings,
             kernel,
-            priors: settings
-                .scores
-                .map_or_else(|| vec![0.0; kernel.len()], z_scores),
+            priors: settings.scores.map_or_else(|| vec![0.0; kernel.len()], z_scores),
             selection: Selection {
                 indices: Vec::new(),
                 gains: Vec::new(),
@@ -77,15 +75,8 @@ impl<'a> Picks<'a> {
     /// The items that can add volume, and are neither picked nor pinned.
     pub(super) fn candidates(&self) -> impl Iterator<Item = Ranked> {
         let mut taken = self.picked.clone();
-        self.settings
-            .include
-            .iter()
-            .for_each(|&item| taken[item] = true);
-        let ranked = self
-            .priors
-            .iter()
-            .enumerate()
-            .map(|(item, &key)| Ranked { key, item });
+        self.settings.include.iter().for_each(|&item| taken[item] = true);
+        let ranked = self.priors.iter().enumerate().map(|(item, &key)| Ranked { key, item });
         ranked.filter(move |ranked| !taken[ranked.item] && ranked.key > f64::NEG_INFINITY)
     }
 
@@ -103,17 +94,12 @@ impl<'a> Picks<'a> {
         } else {
             self.settings.diversity * key
         });
-        Ok(self
-            .settings
-            .progress
-            .report("selecting", self.indices().len(), self.wanted())?)
+        Ok(self.settings.progress.report("selecting", self.indices().len(), self.wanted())?)
     }
 
     /// Notes that no item adds volume, which ends the selection if the settings say so.
     pub(super) fn reach_rank(&mut self) {
-        self.selection
-            .rank_reached
-            .get_or_insert(self.selection.indices.len());
+        self.selection.rank_reached.get_or_insert(self.selection.indices.len());
         if self.settings.until != Stop::Count {
             self.selection.stop = Stop::Rank;
         }
@@ -122,10 +108,7 @@ impl<'a> Picks<'a> {
     /// The fingerprints of the picks. Hashing is put off until now, as most selections need none.
     pub(super) fn copies(&mut self) -> &HashMap<u64, usize> {
         for &item in &self.selection.indices[self.fingerprinted..] {
-            *self
-                .copies
-                .entry(self.kernel.gram.fingerprint(item))
-                .or_default() += 1;
+            *self.copies.entry(self.kernel.gram.fingerprint(item)).or_default() += 1;
         }
         self.fingerprinted = self.selection.indices.len();
         &self.copies
@@ -137,18 +120,10 @@ impl<'a> Picks<'a> {
         if self.is_complete() {
             return Ok(());
         }
-        let log_share = if self.ignores_volume() {
-            0.0
-        } else {
-            f64::NEG_INFINITY
-        };
+        let log_share = if self.ignores_volume() { 0.0 } else { f64::NEG_INFINITY };
         let unpicked = (0..self.priors.len()).filter(|&item| !self.picked[item]);
-        let mut waiting: BinaryHeap<Ranked> = unpicked
-            .map(|item| Ranked {
-                key: self.priors[item],
-                item,
-            })
-            .collect();
+        let mut waiting: BinaryHeap<Ranked> =
+            unpicked.map(|item| Ranked { key: self.priors[item], item }).collect();
         let mut seen = self.copies().clone();
         let mut repeats = Vec::new();
         while !self.is_complete()
@@ -182,25 +157,14 @@ impl<'a> Picks<'a> {
 /// Constant scores give zeros, and no scale overflows.
 fn z_scores(scores: &[f64]) -> Vec<f64> {
     let largest = scores.iter().fold(f64::MIN_POSITIVE, |largest, score| {
-        if score.abs() > largest {
-            score.abs()
-        } else {
-            largest
-        }
+        if score.abs() > largest { score.abs() } else { largest }
     });
     let origin = scores.first().map_or(0.0, |score| score / largest);
-    let mut values: Vec<f64> = scores
-        .iter()
-        .map(|score| score / largest - origin)
-        .collect();
+    let mut values: Vec<f64> = scores.iter().map(|score| score / largest - origin).collect();
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|value| *value -= mean);
     let deviation = (linalg_core::simd::dot(&values, &values) / values.len() as f64).sqrt();
-    let scale = if deviation > 0.0 {
-        deviation.recip()
-    } else {
-        0.0
-    };
+    let scale = if deviation > 0.0 { deviation.recip() } else { 0.0 };
     values.iter_mut().for_each(|value| *value *= scale);
     values
 }
@@ -211,10 +175,7 @@ impl Ord for Ranked {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         // Keys are never NaN, and `total_cmp` would part 0 from -0.
-        self.key
-            .partial_cmp(&other.key)
-            .unwrap_or(Ordering::Equal)
-            .then(other.item.cmp(&self.item))
+        self.key.partial_cmp(&other.key).unwrap_or(Ordering::Equal).then(other.item.cmp(&self.item))
     }
 }
 

@@ -24,13 +24,7 @@ pub(super) struct Candidate {
 
 impl Candidate {
     pub(super) fn new(Ranked { key, item }: Ranked) -> Self {
-        Self {
-            key,
-            prior: key,
-            residual: Residual::new(item),
-            novelty: 1.0,
-            compared: 0,
-        }
+        Self { key, prior: key, residual: Residual::new(item), novelty: 1.0, compared: 0 }
     }
 
     pub(super) fn item(&self) -> usize {
@@ -38,10 +32,7 @@ impl Candidate {
     }
 
     pub(super) fn ranked(&self) -> Ranked {
-        Ranked {
-            key: self.key,
-            item: self.item(),
-        }
+        Ranked { key: self.key, item: self.item() }
     }
 
     /// Brings the key in line with the residual and the novelty. It is minus infinity if either
@@ -49,11 +40,7 @@ impl Candidate {
     pub(super) fn rekey(&mut self, tolerance: f64) {
         let (residual, novelty) = (self.residual.value(), f64::from(self.novelty));
         let alive = residual > tolerance && novelty > tolerance;
-        self.key = if alive {
-            self.prior + (residual * novelty).ln()
-        } else {
-            f64::NEG_INFINITY
-        };
+        self.key = if alive { self.prior + (residual * novelty).ln() } else { f64::NEG_INFINITY };
     }
 }
 
@@ -82,27 +69,12 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn new(candidates: Vec<Candidate>) -> Self {
-        // Few candidates need wide buckets to fill a block. The picks do not depend on it.
-        let (count, steps_per_unit) = if candidates.len() < 8192 {
-            (32, 32.0)
-        } else {
-            (512, 256.0)
-        };
-        Self {
-            buckets: vec![Vec::new(); count],
-            ceiling: 0.0,
-            steps_per_unit,
-            top: count,
-            far: candidates,
-        }
+        Self { buckets: Vec::new(), ceiling: 0.0, steps_per_unit: 0.0, top: 0, far: candidates }
     }
 
     /// Takes out the bucket with the highest keys. Every key left behind is lower.
     pub(super) fn take_top(&mut self) -> Option<Vec<Candidate>> {
-        match self.buckets[self.top..]
-            .iter()
-            .position(|bucket| !bucket.is_empty())
-        {
+        match self.buckets[self.top..].iter().position(|bucket| !bucket.is_empty()) {
             Some(skipped) => self.top += skipped,
             None => self.refill()?,
         }
@@ -121,18 +93,11 @@ impl Queue {
             let stays = self.is_top(candidate.key);
             if !stays {
                 let bucket = self.bucket_of(candidate.key);
-                self.buckets
-                    .get_mut(bucket)
-                    .unwrap_or(&mut self.far)
-                    .push(candidate);
+                self.buckets.get_mut(bucket).unwrap_or(&mut self.far).push(candidate);
             }
             stays
         });
-        self.buckets[self.top] = if candidates.is_empty() {
-            Vec::new()
-        } else {
-            candidates
-        };
+        self.buckets[self.top] = if candidates.is_empty() { Vec::new() } else { candidates };
         &mut self.buckets[self.top]
     }
 
@@ -143,20 +108,22 @@ impl Queue {
 
     /// Spreads the best of the far candidates over the buckets, unless all are spent.
     fn refill(&mut self) -> Option<()> {
-        let highest = self.far.iter().fold(f64::NEG_INFINITY, |best, far| {
-            if far.key > best { far.key } else { best }
-        });
+        let (mut lowest, mut highest) = (f64::INFINITY, f64::NEG_INFINITY);
+        for &Candidate { key, .. } in &self.far {
+            lowest = if key < lowest && key > f64::NEG_INFINITY { key } else { lowest };
+            highest = if key > highest { key } else { highest };
+        }
         if highest == f64::NEG_INFINITY {
             return None;
         }
-        (self.ceiling, self.top) = (highest, 0);
+        // Sparse keys need wide buckets to fill a block. The picks do not depend on the width.
+        let steps = if highest - lowest < 1.0 { 256 } else { (self.far.len() / 256).clamp(4, 256) };
+        self.buckets.resize(2 * steps, Vec::new());
+        (self.ceiling, self.steps_per_unit, self.top) = (highest, steps as f64, 0);
         let mut far = mem::take(&mut self.far);
         far.retain(|&candidate| {
             let bucket = self.bucket_of(candidate.key);
-            self.buckets
-                .get_mut(bucket)
-                .map(|bucket| bucket.push(candidate))
-                .is_none()
+            self.buckets.get_mut(bucket).map(|bucket| bucket.push(candidate)).is_none()
         });
         self.far = far;
         Some(())

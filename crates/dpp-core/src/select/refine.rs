@@ -18,26 +18,19 @@ pub(super) fn run(picks: &Picks<'_>) -> Result<Vec<usize>, Error> {
     let mut members = Members::new(picks, picks.indices().to_vec())
         .map_err(|rank| Error::RankExceeded { size, rank })?;
     loop {
-        let outsiders: Vec<usize> = (0..picks.priors.len())
-            .filter(|&item| members.could_admit(item))
-            .collect();
+        let outsiders: Vec<usize> =
+            (0..picks.priors.len()).filter(|&item| members.could_admit(item)).collect();
         let work = outsiders.len() * size * (size + members.gram.entry_cost());
         let offers = parallel::map_ranges(outsiders.len(), BLOCK, work, |range| {
             members.offers(&outsiders[range])
         });
-        let mut offers: Vec<Ranked> = offers
-            .into_iter()
-            .flatten()
-            .map(|(offer, _)| offer)
-            .collect();
+        let mut offers: Vec<Ranked> =
+            offers.into_iter().flatten().map(|(offer, _)| offer).collect();
         offers.sort_unstable_by(|a, b| b.cmp(a));
 
         let (before, objective) = (members.items.clone(), members.objective);
         for (done, offer) in offers.iter().enumerate() {
-            picks
-                .settings
-                .progress
-                .report("refining", done, offers.len())?;
+            picks.settings.progress.report("refining", done, offers.len())?;
             // Earlier swaps may have spoilt the offer.
             if let Some(&(offer, slot)) = members.offers(&[offer.item]).first() {
                 members.remove(slot);
@@ -68,14 +61,8 @@ impl<'a> Members<'a> {
     fn new(picks: &'a Picks<'a>, items: Vec<usize>) -> Result<Self, usize> {
         let (gram, size) = (&*picks.kernel.gram, items.len());
         let (free, inverse) = (picks.settings.include.len(), RowMatrix::zeros(size, size));
-        let mut members = Self {
-            gram,
-            priors: &picks.priors,
-            items,
-            free,
-            inverse,
-            objective: 0.0,
-        };
+        let mut members =
+            Self { gram, priors: &picks.priors, items, free, inverse, objective: 0.0 };
         for slot in 0..size {
             let item = members.items[slot];
             let residual = members.insert(slot, item);
@@ -100,8 +87,7 @@ impl<'a> Members<'a> {
     fn offers(&self, outsiders: &[usize]) -> Vec<(Ranked, usize)> {
         let size = self.items.len();
         let mut similarities = vec![0.0; outsiders.len() * size];
-        self.gram
-            .similarities(&self.items, outsiders, Precision::Double, &mut similarities);
+        self.gram.similarities(&self.items, outsiders, Precision::Double, &mut similarities);
         let mut solved = vec![0.0; similarities.len()];
         dense::multiply_add(
             &mut solved,
@@ -114,25 +100,16 @@ impl<'a> Members<'a> {
         let weakest = self.items[self.free..]
             .iter()
             .fold(f64::INFINITY, |least, &item| self.priors[item].min(least));
-        let handicaps: Vec<f64> = self
-            .items
-            .iter()
-            .map(|&item| (weakest - self.priors[item]).exp())
-            .collect();
+        let handicaps: Vec<f64> =
+            self.items.iter().map(|&item| (weakest - self.priors[item]).exp()).collect();
         let diagonal: Vec<f64> = (0..size).map(|slot| self.inverse[(slot, slot)]).collect();
         let tolerance = self.gram.tolerance(Precision::Double);
-        let rows = outsiders
-            .iter()
-            .zip(similarities.chunks_exact(size))
-            .zip(solved.chunks_exact(size));
+        let rows =
+            outsiders.iter().zip(similarities.chunks_exact(size)).zip(solved.chunks_exact(size));
         rows.filter_map(|((&item, similarities), solved)| {
             let residual = (1.0 - simd::dot(similarities, solved)).max(0.0);
-            let ratios = (self.free..size).map(|slot| {
-                (
-                    slot,
-                    residual * diagonal[slot] + solved[slot] * solved[slot],
-                )
-            });
+            let ratios = (self.free..size)
+                .map(|slot| (slot, residual * diagonal[slot] + solved[slot] * solved[slot]));
             let sound = ratios.filter(|&(slot, ratio)| ratio > tolerance * diagonal[slot]);
             let (slot, ratio) = sound
                 .map(|(slot, ratio)| (slot, ratio * handicaps[slot]))
@@ -155,8 +132,7 @@ impl<'a> Members<'a> {
     fn insert(&mut self, slot: usize, item: usize) -> f64 {
         self.items[slot] = item;
         let mut similarities = vec![0.0; self.items.len()];
-        self.gram
-            .similarities(&self.items, &[item], Precision::Double, &mut similarities);
+        self.gram.similarities(&self.items, &[item], Precision::Double, &mut similarities);
         let mut solved: Vec<f64> = (0..self.items.len())
             .map(|row| simd::dot(self.inverse.row(row), &similarities))
             .collect();

@@ -99,12 +99,11 @@ impl Repelling<'_> {
                 return Ok(best);
             }
             let joining = waiting.split_off(waiting.len().saturating_sub(BLOCK * searched.max(1)));
-            self.blocks
-                .extend(joining.rchunks(BLOCK).map(|chunk| Block {
-                    items: chunk.iter().map(|ranked| ranked.item).collect(),
-                    priors: chunk.iter().map(|ranked| ranked.key).collect(),
-                    ..Block::default()
-                }));
+            self.blocks.extend(joining.rchunks(BLOCK).map(|chunk| Block {
+                items: chunk.iter().map(|ranked| ranked.item).collect(),
+                priors: chunk.iter().map(|ranked| ranked.key).collect(),
+                ..Block::default()
+            }));
         }
     }
 
@@ -116,11 +115,8 @@ impl Repelling<'_> {
         for block in &mut self.blocks {
             if !is_new {
                 if block.fingerprints.is_empty() {
-                    block.fingerprints = block
-                        .items
-                        .iter()
-                        .map(|&item| self.gram.fingerprint(item))
-                        .collect();
+                    block.fingerprints =
+                        block.items.iter().map(|&item| self.gram.fingerprint(item)).collect();
                 }
                 let entries = block.priors.iter_mut().zip(&block.fingerprints);
                 entries
@@ -138,10 +134,7 @@ impl Repelling<'_> {
 
     /// An item's row of the factor, and its residual.
     fn solve(&self, item: usize) -> (Vec<f64>, f64) {
-        let mut block = Block {
-            items: vec![item],
-            ..Block::default()
-        };
+        let mut block = Block { items: vec![item], ..Block::default() };
         block.extend(self.gram, &self.pivots, &self.rows);
         let row = block.columns.concat();
         let residual = 1.0 - simd::dot(&row, &row);
@@ -166,10 +159,8 @@ impl Repelling<'_> {
             let length = kept.hypot(dropped);
             let (cos, sin) = (kept / length, dropped / length);
             for row in &mut self.rows[column..] {
-                (row[column], row[0]) = (
-                    cos * row[column] + sin * row[0],
-                    cos * row[0] - sin * row[column],
-                );
+                (row[column], row[0]) =
+                    (cos * row[column] + sin * row[0], cos * row[0] - sin * row[column]);
             }
             rotations.push((cos, sin));
         }
@@ -193,16 +184,8 @@ impl Block {
     fn extend(&mut self, gram: &Gram<'_>, pivots: &[usize], rows: &[Vec<f64>]) {
         let known = self.columns.len();
         let mut similarities = vec![0.0; self.items.len() * (pivots.len() - known)];
-        gram.similarities(
-            &self.items,
-            &pivots[known..],
-            Precision::Native,
-            &mut similarities,
-        );
-        for (similarities, row) in similarities
-            .chunks_exact(self.items.len())
-            .zip(&rows[known..])
-        {
+        gram.similarities(&self.items, &pivots[known..], Precision::Native, &mut similarities);
+        for (similarities, row) in similarities.chunks_exact(self.items.len()).zip(&rows[known..]) {
             let mut column = vec![0.0; self.items.len()];
             simd::add_combination(
                 &mut column,
@@ -236,10 +219,7 @@ impl Block {
         let alive = entries
             .filter(|&((_, &prior), residual)| residual > tolerance && prior > f64::NEG_INFINITY);
         self.best = alive
-            .map(|((&item, prior), residual)| Ranked {
-                key: prior + residual.ln(),
-                item,
-            })
+            .map(|((&item, prior), residual)| Ranked { key: prior + residual.ln(), item })
             .max();
     }
 }

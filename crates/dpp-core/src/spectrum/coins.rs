@@ -22,16 +22,11 @@ impl Coins {
     /// The count, if any, must lie between the numbers of infinite and of all `log_values`.
     pub(crate) fn new(log_values: &[f64], log_scale: f64, count: Option<usize>) -> Self {
         let chances_at = |log_scale: f64| {
-            log_values
-                .iter()
-                .map(|value| logistic(value + log_scale))
-                .collect::<Vec<_>>()
+            log_values.iter().map(|value| logistic(value + log_scale)).collect::<Vec<_>>()
         };
         let finite = log_values.iter().filter(|value| value.is_finite());
         let finite_partition = |log_scale: f64| {
-            finite
-                .clone()
-                .fold(0.0, |sum, value| sum + softplus(value + log_scale))
+            finite.clone().fold(0.0, |sum, value| sum + softplus(value + log_scale))
         };
         let certain = log_values.len() - finite.clone().count();
         let certain_part = if certain > 0 { f64::INFINITY } else { 0.0 };
@@ -116,11 +111,8 @@ impl Coins {
 /// nearest to it.
 pub(crate) fn log_scale_for_size(log_values: &[f64], size: f64) -> f64 {
     let finite = log_values.iter().filter(|value| value.is_finite());
-    let Some((lowest, highest)) = finite
-        .clone()
-        .copied()
-        .reduce(f64::min)
-        .zip(finite.copied().reduce(f64::max))
+    let Some((lowest, highest)) =
+        finite.clone().copied().reduce(f64::min).zip(finite.copied().reduce(f64::max))
     else {
         return 0.0;
     };
@@ -129,19 +121,14 @@ pub(crate) fn log_scale_for_size(log_values: &[f64], size: f64) -> f64 {
     // Newton's method, with bisection wherever it would leave the bracket.
     for _ in 0..200 {
         let chances = log_values.iter().map(|value| logistic(value + guess));
-        let (mean, variance) = chances.fold((0.0, 0.0), |(mean, variance), p| {
-            (mean + p, variance + p * (1.0 - p))
-        });
+        let (mean, variance) =
+            chances.fold((0.0, 0.0), |(mean, variance), p| (mean + p, variance + p * (1.0 - p)));
         if (mean - size).abs() <= 1e-13 * size || high - low < 1e-12 {
             break;
         }
         *(if mean < size { &mut low } else { &mut high }) = guess;
         let newton = guess + (size - mean) / variance;
-        guess = if low < newton && newton < high {
-            newton
-        } else {
-            low.midpoint(high)
-        };
+        guess = if low < newton && newton < high { newton } else { low.midpoint(high) };
     }
     guess
 }

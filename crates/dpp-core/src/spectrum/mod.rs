@@ -72,22 +72,14 @@ impl<'a> Spectrum<'a> {
                 return Self::of_factor(kernel, &sketch.factor());
             }
         }
-        check_memory(
-            open,
-            5 * open,
-            "use fewer items, a smoother kernel or explicit features",
-        )?;
+        check_memory(open, 5 * open, "use fewer items, a smoother kernel or explicit features")?;
         let (items, matrix) = kernel.matrix(1.0, progress)?;
         progress.report("decomposing", 0, 1)?;
         let eigen = SymmetricEigen::new(matrix.view())?;
         Ok(Self::truncated(kernel, &eigen.values, |rank| {
             let mut vectors = RowMatrix::zeros(kernel.scales.len(), rank);
             for (position, &item) in items.iter().enumerate() {
-                eigen
-                    .vectors
-                    .view()
-                    .transpose()
-                    .copy_row(position, vectors.row_mut(item));
+                eigen.vectors.view().transpose().copy_row(position, vectors.row_mut(item));
             }
             Eigenvectors::Explicit(vectors)
         }))
@@ -119,11 +111,7 @@ impl<'a> Spectrum<'a> {
         let SymmetricEigen { values, vectors } = SymmetricEigen::new(matrix)?;
         let rank = values.partition_point(|&value| value > tolerance * values[0].max(0.0));
         let log_odds = |&p: &f64| {
-            if p < 1.0 - tolerance {
-                (p / (1.0 - p)).ln()
-            } else {
-                f64::INFINITY
-            }
+            if p < 1.0 - tolerance { (p / (1.0 - p)).ln() } else { f64::INFINITY }
         };
         Ok(Self {
             log_values: values[..rank].iter().map(log_odds).collect(),
@@ -140,16 +128,13 @@ impl<'a> Spectrum<'a> {
 
     /// The number of eigenvectors that every draw keeps.
     pub(crate) fn certain(&self) -> usize {
-        self.log_values
-            .partition_point(|&value| value == f64::INFINITY)
+        self.log_values.partition_point(|&value| value == f64::INFINITY)
     }
 
     pub(crate) fn resolves(&self, need: Need) -> bool {
         match need {
             Need::Count(count) => {
-                self.log_values
-                    .partition_point(|&value| value > self.log_floor)
-                    >= count
+                self.log_values.partition_point(|&value| value > self.log_floor) >= count
             }
             Need::Above(log_value) => log_value > self.log_floor,
         }
@@ -210,10 +195,7 @@ impl<'a> Spectrum<'a> {
         let rounding = kernel.gram().rounding(Precision::Double);
         let rank = values.partition_point(|&value| value > largest * NOISE);
         Self {
-            log_values: values[..rank]
-                .iter()
-                .map(|value| value.ln() + kernel.log_unit)
-                .collect(),
+            log_values: values[..rank].iter().map(|value| value.ln() + kernel.log_unit).collect(),
             vectors: vectors(rank),
             log_floor: (largest * TRUSTED.max(64.0 * rounding)).ln() + kernel.log_unit,
         }

@@ -54,39 +54,28 @@ impl<'k, 'a> Sketch<'k, 'a> {
             )?;
             self.add_pivots(rank);
             self.cholesky.refresh(&mut self.residuals);
-            self.kernel
-                .kernel
-                .audit(self.cholesky.pivots(), &self.residuals)?;
-            let tolerance = if self.cholesky.is_full() {
-                f64::INFINITY
-            } else {
-                self.cholesky.tolerance()
-            };
-            self.residuals
-                .retain(|residual| residual.value() > tolerance);
+            self.kernel.kernel.audit(self.cholesky.pivots(), &self.residuals)?;
+            let tolerance =
+                if self.cholesky.is_full() { f64::INFINITY } else { self.cholesky.tolerance() };
+            self.residuals.retain(|residual| residual.value() > tolerance);
         }
         Ok(())
     }
 
     /// F, in the kernel's unit.
     pub(crate) fn factor(&self) -> RowMatrix {
-        self.cholesky
-            .factor(&self.kernel.scales, self.kernel.given.len())
+        self.cholesky.factor(&self.kernel.scales, self.kernel.given.len())
     }
 
     /// The items with a positive diagonal entry in L - FFᵀ, and that entry.
     pub(crate) fn remainder(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.residuals
-            .iter()
-            .map(|&residual| (residual.item(), self.kernel.variance(residual)))
+        self.residuals.iter().map(|&residual| (residual.item(), self.kernel.variance(residual)))
     }
 
     /// Proposes pivots by their stale residuals, and accepts each by the share of that which is
     /// left. That draws by the fresh residuals, without a pass over the items for each.
     fn add_pivots(&mut self, rank: usize) {
-        let variances = self
-            .remainder()
-            .map(|(_, variance)| variance.max(f64::MIN_POSITIVE));
+        let variances = self.remainder().map(|(_, variance)| variance.max(f64::MIN_POSITIVE));
         let proposal =
             WeightedIndex::new(variances).expect("the weights are positive and in range");
         let first = proposal.sample(&mut self.rng);
@@ -95,8 +84,7 @@ impl<'k, 'a> Sketch<'k, 'a> {
         for _ in 1..PROPOSALS {
             if self.rank() < rank {
                 let stale = self.residuals[proposal.sample(&mut self.rng)];
-                self.cholesky
-                    .push_above(stale.item(), self.rng.random::<f64>() * stale.value());
+                self.cholesky.push_above(stale.item(), self.rng.random::<f64>() * stale.value());
             }
         }
         self.residuals.remove(first);

@@ -1,10 +1,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use linalg_core::{Gram, RowMatrix, View, dense, parallel};
+use linalg_core::{Gram, RowMatrix, View, dense};
 
 /// Items in a block that stays in the second cache.
-const BLOCK: usize = 256;
+const BLOCK: usize = 128;
 
 /// The n x r matrix U of L's eigenvectors: a row for each item, a column for each eigenvalue.
 #[derive(Debug)]
@@ -35,31 +35,33 @@ impl Eigenvectors<'_> {
         }
     }
 
-    /// Applies `task` to each block of rows of U, in order.
-    pub(crate) fn map_blocks<R: Send>(&self, task: impl Fn(&RowMatrix) -> R + Sync) -> Vec<R> {
+    /// A matrix with a row of `width` for each `group` of items, whose size must divide 128. `add`
+    /// adds a row of U to its group's row.
+    pub(crate) fn sum_groups(
+        &self,
+        group: usize,
+        width: usize,
+        add: impl Fn(&[f64], &mut [f64]) + Sync,
+    ) -> RowMatrix {
         let cost = match self {
             Self::Explicit(vectors) => 8 * vectors.ncols(),
             Self::Dual { map, .. } => map.as_slice().len(),
         };
-        parallel::map_ranges(self.items(), BLOCK, self.items() * cost, |items| {
-            task(&self.block(items))
-        })
+        let mut sums = RowMatrix::zeros(self.items().div_ceil(group), width);
+        sums.for_each_block(BLOCK / group, self.items() * cost, |first, sums| {
+            let block = self.block(first * group..self.items().min(first * group + BLOCK));
+            (0..block.nrows())
+                .for_each(|row| add(block.row(row), &mut sums[row / group * width..][..width]));
+        });
+        sums
     }
 
     /// For each item i, the sum over j of `weights[j] * U_ij²`, at most 1.
     pub(crate) fn mix(&self, weights: &[f64]) -> Vec<f64> {
         let mix = |row: &[f64]| {
-            row.iter()
-                .zip(weights)
-                .fold(0.0, |sum, (entry, weight)| sum + weight * entry * entry)
-                .min(1.0)
+            row.iter().zip(weights).fold(0.0, |sum, (entry, weight)| sum + weight * entry * entry)
         };
-        self.map_blocks(|block| {
-            (0..block.nrows())
-                .map(|row| mix(block.row(row)))
-                .collect::<Vec<f64>>()
-        })
-        .concat()
+        self.sum_groups(1, 1, |row, sum| sum[0] = mix(row).min(1.0)).as_slice().to_vec()
     }
 
     /// Some columns of U.
@@ -67,9 +69,7 @@ impl Eigenvectors<'_> {
         let mut chosen = RowMatrix::zeros(self.items(), columns.len());
         match self {
             Self::Explicit(_) => (0..self.items()).for_each(|item| {
-                chosen
-                    .row_mut(item)
-                    .copy_from_slice(&self.entries(&[item], columns))
+                chosen.row_mut(item).copy_from_slice(&self.entries(&[item], columns))
             }),
             Self::Dual { gram, scales, map } => {
                 let map = RowMatrix::from_fn(columns.len(), map.ncols(), |row, column| {
@@ -92,24 +92,13 @@ impl Eigenvectors<'_> {
     pub(crate) fn entries(&self, items: &[usize], columns: &[usize]) -> Vec<f64> {
         match self {
             Self::Explicit(vectors) => {
-                let mut entries = vec![0.0; items.len() * columns.len()];
-                for (position, &item) in items.iter().enumerate() {
-                    let (row, out) = (
-                        vectors.row(item),
-                        entries.iter_mut().skip(position).step_by(items.len()),
-                    );
-                    out.zip(columns)
-                        .for_each(|(entry, &column)| *entry = row[column]);
-                }
-                entries
+                let rows: Vec<&[f64]> = items.iter().map(|&item| vectors.row(item)).collect();
+                columns.iter().flat_map(|&column| rows.iter().map(move |row| row[column])).collect()
             }
             Self::Dual { gram, scales, map } => {
                 let mut entries = gram.project(
                     items,
-                    &columns
-                        .iter()
-                        .map(|&column| map.row(column))
-                        .collect::<Vec<_>>(),
+                    &columns.iter().map(|&column| map.row(column)).collect::<Vec<_>>(),
                 );
                 entries
                     .iter_mut()

@@ -11,26 +11,17 @@ fn bad_settings_are_named() {
     let features = gaussian(5, 3, 0);
     let kernel = Kernel::cosine(&features).unwrap();
     let message = |settings: Select<'_>| settings.run(&kernel).unwrap_err().to_string();
-    assert_eq!(
-        message(Select::new(6)),
-        "6 items were asked for, but there are only 5"
-    );
+    assert_eq!(message(Select::new(6)), "6 items were asked for, but there are only 5");
     assert_eq!(
         message(Select::new(2).diversity(f64::NAN)),
         "the diversity is NaN, but must be between 0 and 1"
     );
-    assert_eq!(
-        message(Select::new(2).scores(&[1.0])),
-        "there are 1 scores, but 5 are needed"
-    );
+    assert_eq!(message(Select::new(2).scores(&[1.0])), "there are 1 scores, but 5 are needed");
     assert_eq!(
         message(Select::new(2).include(&[5])),
         "there is no item 5: the 5 items count from 0"
     );
-    assert_eq!(
-        message(Select::new(2).include(&[1, 1])),
-        "item 1 is named twice"
-    );
+    assert_eq!(message(Select::new(2).include(&[1, 1])), "item 1 is named twice");
     assert_eq!(
         message(Select::new(1).include(&[1, 2])),
         "1 items were asked for, but 2 must be included"
@@ -50,23 +41,12 @@ fn bad_kernels_are_named() {
     let dense = |entries: &[f64]| Kernel::dense(row_major(entries, 2, 2).unwrap()).unwrap_err();
     assert!(matches!(
         dense(&[1.0, 0.5, 0.4, 1.0]),
-        Error::Matrix(MatrixError::NotSymmetric {
-            row: 1,
-            column: 0,
-            ..
-        })
+        Error::Matrix(MatrixError::NotSymmetric { row: 1, column: 0, .. })
     ));
-    assert_eq!(
-        dense(&[1.0, 2.0, 2.0, 1.0]),
-        MatrixError::Indefinite { eigenvalue: -1.0 }.into()
-    );
+    assert_eq!(dense(&[1.0, 2.0, 2.0, 1.0]), MatrixError::Indefinite { eigenvalue: -1.0 }.into());
     assert!(matches!(
         dense(&[1.0, f64::INFINITY, 0.0, 1.0]),
-        Error::Matrix(MatrixError::NotFinite {
-            row: 0,
-            column: 1,
-            ..
-        })
+        Error::Matrix(MatrixError::NotFinite { row: 0, column: 1, .. })
     ));
     assert!(matches!(
         Kernel::dense(&gaussian(2, 3, 0)),
@@ -87,27 +67,17 @@ fn a_fault_in_a_large_kernel_is_an_error_from_whatever_meets_it() {
     let banded = |i: usize, j: usize| [1.0, 0.9].get(i.abs_diff(j)).copied().unwrap_or(0.0);
     let matrix = DMatrix::from_fn(1100, 1100, banded);
     let is_indefinite = |error| matches!(error, Error::Matrix(MatrixError::Indefinite { .. }));
-    assert!(is_indefinite(
-        Dpp::new(Kernel::dense(&matrix).unwrap()).unwrap_err()
-    ));
-    assert!(is_indefinite(
-        Select::new(1000)
-            .run(&Kernel::dense(&matrix).unwrap())
-            .unwrap_err()
-    ));
+    assert!(is_indefinite(Dpp::new(Kernel::dense(&matrix).unwrap()).unwrap_err()));
+    assert!(is_indefinite(Select::new(1000).run(&Kernel::dense(&matrix).unwrap()).unwrap_err()));
 
     let holed = Kernel::from_fn(400, |i, j| if i == j { 1.0 } else { f64::NAN }).unwrap();
     let is_not_finite = |error| matches!(error, Error::Matrix(MatrixError::NotFinite { .. }));
     for window in [Window::All, Window::Sliding(3)] {
-        assert!(is_not_finite(
-            Select::new(5).window(window).run(&holed).unwrap_err()
-        ));
+        assert!(is_not_finite(Select::new(5).window(window).run(&holed).unwrap_err()));
     }
     let dpp = Dpp::new(holed).unwrap().with_size(3).unwrap();
     METHODS.into_iter().for_each(|method| {
-        assert!(is_not_finite(
-            Sampling::new().method(method).run(&dpp).unwrap_err()
-        ))
+        assert!(is_not_finite(Sampling::new().method(method).run(&dpp).unwrap_err()))
     });
 }
 
@@ -117,23 +87,14 @@ fn impossible_conditions_are_errors() {
         Kernel::linear(row_major(&[1.0, 0.0, 2.0, 0.0, 0.0, 1.0], 3, 2).unwrap()).unwrap(),
     )
     .unwrap();
-    assert_eq!(
-        dpp.given(&[0, 1], &[]).unwrap_err(),
-        Error::ImpossibleCondition(1)
-    );
+    assert_eq!(dpp.given(&[0, 1], &[]).unwrap_err(), Error::ImpossibleCondition(1));
     assert_eq!(dpp.given(&[0], &[0]).unwrap_err(), Error::RepeatedItem(0));
     assert_eq!(
         dpp.given(&[], &[2]).unwrap().given(&[2], &[]).unwrap_err(),
         Error::ImpossibleCondition(2)
     );
-    assert_eq!(
-        dpp.next_item_probabilities(&[0, 2]).unwrap_err(),
-        Error::NoNextItem
-    );
-    assert!(matches!(
-        dpp.with_expected_size(2.0),
-        Err(Error::Setting { .. })
-    ));
+    assert_eq!(dpp.next_item_probabilities(&[0, 2]).unwrap_err(), Error::NoNextItem);
+    assert!(matches!(dpp.with_expected_size(2.0), Err(Error::Setting { .. })));
 }
 
 #[test]
@@ -141,10 +102,7 @@ fn empty_and_zero_inputs_have_the_empty_set() {
     for (rows, columns) in [(0, 0), (0, 3), (3, 0), (3, 3)] {
         let zeros = DMatrix::<f64>::zeros(rows, columns);
         let kernel = Kernel::cosine(&zeros).unwrap();
-        assert_eq!(
-            Select::new(rows).run(&kernel).unwrap().indices,
-            Vec::from_iter(0..rows)
-        );
+        assert_eq!(Select::new(rows).run(&kernel).unwrap().indices, Vec::from_iter(0..rows));
         let dpp = Dpp::new(kernel).unwrap();
         assert_eq!(dpp.log_probability(&[]).unwrap(), 0.0);
         METHODS.into_iter().for_each(|method| {
@@ -173,26 +131,13 @@ fn long_calls_can_be_cancelled() {
     let points = gaussian(500, 10, 1);
     let kernel = Kernel::rbf(&points, 1.0).unwrap();
     let stop_at_three = |step: Step| {
-        if step.done < 3 {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+        if step.done < 3 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     assert_eq!(
-        Select::new(10)
-            .progress(&stop_at_three)
-            .run(&kernel)
-            .unwrap_err(),
+        Select::new(10).progress(&stop_at_three).run(&kernel).unwrap_err(),
         MatrixError::Cancelled.into()
     );
     let dpp = Dpp::with_progress(kernel, &stop_at_three).unwrap();
-    assert_eq!(
-        Sampling::new().run(&dpp).unwrap_err(),
-        MatrixError::Cancelled.into()
-    );
-    assert_eq!(
-        dpp.inclusion_probabilities().unwrap_err(),
-        MatrixError::Cancelled.into()
-    );
+    assert_eq!(Sampling::new().run(&dpp).unwrap_err(), MatrixError::Cancelled.into());
+    assert_eq!(dpp.inclusion_probabilities().unwrap_err(), MatrixError::Cancelled.into());
 }

@@ -50,10 +50,7 @@ pub(crate) fn enumerate(kernel: &DMatrix<f64>, allowed: impl Fn(&[usize]) -> boo
         .map(|set| (set.clone(), minor(kernel, &set)));
     let weights: Law = weighted.filter(|&(_, weight)| weight > 1e-12).collect();
     let total: f64 = weights.values().sum();
-    weights
-        .into_iter()
-        .map(|(set, weight)| (set, weight / total))
-        .collect()
+    weights.into_iter().map(|(set, weight)| (set, weight / total)).collect()
 }
 
 /// Pearson's test on counts, with rare outcomes pooled. An impossible outcome gives zero.
@@ -68,10 +65,7 @@ pub(crate) fn p_value(samples: &[Vec<usize>], law: &Law) -> f64 {
     let mut cells: Vec<(f64, f64)> = law
         .iter()
         .map(|(set, p)| {
-            (
-                p * samples.len() as f64,
-                counts.get(set.as_slice()).copied().unwrap_or(0.0),
-            )
+            (p * samples.len() as f64, counts.get(set.as_slice()).copied().unwrap_or(0.0))
         })
         .collect();
     cells.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -84,13 +78,9 @@ pub(crate) fn p_value(samples: &[Vec<usize>], law: &Law) -> f64 {
     if cells.len() == 1 {
         return 1.0;
     }
-    let statistic = cells
-        .iter()
-        .map(|(expected, count)| (count - expected).powi(2) / expected)
-        .sum();
-    ChiSquared::new(cells.len() as f64 - 1.0)
-        .unwrap()
-        .sf(statistic)
+    let statistic =
+        cells.iter().map(|(expected, count)| (count - expected).powi(2) / expected).sum();
+    ChiSquared::new(cells.len() as f64 - 1.0).unwrap().sf(statistic)
 }
 
 /// The variance of `item` given `picks`.
@@ -100,8 +90,5 @@ pub(crate) fn residual(kernel: &DMatrix<f64>, picks: &[usize], item: usize) -> f
 
 #[track_caller]
 pub(crate) fn assert_close(found: f64, expected: f64, tolerance: f64) {
-    assert!(
-        (found - expected).abs() <= tolerance,
-        "{found} is not {expected}"
-    );
+    assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
 }

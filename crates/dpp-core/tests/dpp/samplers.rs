@@ -19,12 +19,7 @@ pub(crate) const METHODS: [Method; 6] = [
 ];
 
 pub(crate) fn draw(dpp: &Dpp<'_>, method: Method, draws: usize) -> Vec<Vec<usize>> {
-    Sampling::new()
-        .method(method)
-        .draws(draws)
-        .seed(1)
-        .run(dpp)
-        .unwrap()
+    Sampling::new().method(method).draws(draws).seed(1).run(dpp).unwrap()
 }
 
 #[test]
@@ -43,10 +38,7 @@ fn every_sampler_follows_the_enumerated_law() {
                     continue;
                 }
                 let p = p_value(&draw(dpp, method, 5000), law);
-                assert!(
-                    p > LEVEL,
-                    "{method:?} on {kind}, variant {variant}: p = {p}"
-                );
+                assert!(p > LEVEL, "{method:?} on {kind}, variant {variant}: p = {p}");
             }
         }
     });
@@ -60,11 +52,7 @@ fn the_same_test_rejects_picking_by_residual() {
         let mut set = Vec::new();
         while set.len() < 3 {
             let weights = (0..7).map(|item| {
-                if set.contains(&item) {
-                    0.0
-                } else {
-                    oracle::residual(&matrix, &set, item)
-                }
+                if set.contains(&item) { 0.0 } else { oracle::residual(&matrix, &set, item) }
             });
             set.push(rng.sample(WeightedIndex::new(weights).unwrap()));
         }
@@ -90,15 +78,9 @@ fn pairs_from_many_items_follow_their_law() {
     let total: f64 = law.values().sum();
     law.values_mut().for_each(|weight| *weight /= total);
 
-    let dpp = Dpp::new(Kernel::rbf(&points, 0.7).unwrap())
-        .unwrap()
-        .with_size(2)
-        .unwrap();
+    let dpp = Dpp::new(Kernel::rbf(&points, 0.7).unwrap()).unwrap().with_size(2).unwrap();
     let groups = |samples: Vec<Vec<usize>>| -> Vec<Vec<usize>> {
-        samples
-            .iter()
-            .map(|pair| vec![pair[0] / 60, pair[1] / 60])
-            .collect()
+        samples.iter().map(|pair| vec![pair[0] / 60, pair[1] / 60]).collect()
     };
     for method in METHODS {
         let draws = if method == Method::Ldl { 1500 } else { 6000 };
@@ -106,10 +88,7 @@ fn pairs_from_many_items_follow_their_law() {
         assert!(p > LEVEL, "{method:?}: p = {p}");
     }
     let identity = DMatrix::<f64>::identity(items, items);
-    let uniform = Dpp::new(Kernel::dense(&identity).unwrap())
-        .unwrap()
-        .with_size(2)
-        .unwrap();
+    let uniform = Dpp::new(Kernel::dense(&identity).unwrap()).unwrap().with_size(2).unwrap();
     assert!(p_value(&groups(draw(&uniform, Method::Auto, 1500)), &law) < LEVEL);
 }
 
@@ -118,17 +97,9 @@ fn single_items_from_many_features_follow_their_lengths() {
     let features =
         gaussian(700, 3, 3).map_with_location(|row, _, value| value * (1 + row % 5) as f64);
     let law: Law = (0..700)
-        .map(|item| {
-            (
-                vec![item],
-                features.row(item).norm_squared() / features.norm_squared(),
-            )
-        })
+        .map(|item| (vec![item], features.row(item).norm_squared() / features.norm_squared()))
         .collect();
-    let dpp = Dpp::new(Kernel::linear(&features).unwrap())
-        .unwrap()
-        .with_size(1)
-        .unwrap();
+    let dpp = Dpp::new(Kernel::linear(&features).unwrap()).unwrap().with_size(1).unwrap();
     assert!(p_value(&draw(&dpp, Method::AcceptReject, 60_000), &law) > LEVEL);
 }
 
@@ -140,10 +111,7 @@ fn a_function_kernel_is_never_formed() {
         calls.fetch_add(1, Ordering::Relaxed);
         (-points.column(i).metric_distance(&points.column(j)).powi(2) / 40.0).exp()
     };
-    let dpp = Dpp::new(Kernel::from_fn(items, entry).unwrap())
-        .unwrap()
-        .with_size(8)
-        .unwrap();
+    let dpp = Dpp::new(Kernel::from_fn(items, entry).unwrap()).unwrap().with_size(8).unwrap();
     let sampler = Sampling::new().sampler(&dpp).unwrap();
     assert_eq!(sampler.method(), Method::Intermediate);
     assert_eq!(ChaCha8Rng::seed_from_u64(0).sample(&sampler).len(), 8);
@@ -154,24 +122,13 @@ fn a_function_kernel_is_never_formed() {
 fn draws_do_not_depend_on_the_threads() {
     let (features, points) = (gaussian(3000, 40, 5), gaussian(700, 8, 5));
     let run = |threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                let low_rank = Dpp::new(Kernel::cosine(&features).unwrap())
-                    .unwrap()
-                    .with_size(12)
-                    .unwrap();
-                let smooth = Dpp::new(Kernel::rbf(&points, 3.0).unwrap())
-                    .unwrap()
-                    .with_size(12)
-                    .unwrap();
-                (
-                    draw(&low_rank, Method::Auto, 100),
-                    METHODS.map(|method| draw(&smooth, method, 3)),
-                )
-            })
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let low_rank =
+                Dpp::new(Kernel::cosine(&features).unwrap()).unwrap().with_size(12).unwrap();
+            let smooth =
+                Dpp::new(Kernel::rbf(&points, 3.0).unwrap()).unwrap().with_size(12).unwrap();
+            (draw(&low_rank, Method::Auto, 100), METHODS.map(|method| draw(&smooth, method, 3)))
+        })
     };
     let alone = run(1);
     assert!(alone == run(2) && alone == run(8));
@@ -180,12 +137,8 @@ fn draws_do_not_depend_on_the_threads() {
 #[test]
 fn samplers_can_be_shared_between_threads() {
     let features = gaussian(50, 5, 6);
-    let sampler: Sampler<'_> = Sampling::new()
-        .sampler(&Dpp::new(Kernel::linear(&features).unwrap()).unwrap())
-        .unwrap();
+    let sampler: Sampler<'_> =
+        Sampling::new().sampler(&Dpp::new(Kernel::linear(&features).unwrap()).unwrap()).unwrap();
     let draw = || ChaCha8Rng::seed_from_u64(0).sample(&sampler);
-    assert_eq!(
-        std::thread::scope(|scope| scope.spawn(draw).join().unwrap()),
-        draw()
-    );
+    assert_eq!(std::thread::scope(|scope| scope.spawn(draw).join().unwrap()), draw());
 }

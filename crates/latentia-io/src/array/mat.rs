@@ -40,34 +40,20 @@ const ELEMENTS: [(Element, u32, u32); 10] = [
 ];
 
 pub(super) fn is_mat(bytes: &[u8]) -> bool {
-    matches!(
-        bytes.get(124..HEADER_LENGTH),
-        Some([0, 1 | 2, b'I', b'M'] | [1 | 2, 0, b'M', b'I'])
-    )
+    matches!(bytes.get(124..HEADER_LENGTH), Some([0, 1 | 2, b'I', b'M'] | [1 | 2, 0, b'M', b'I']))
 }
 
 pub(super) fn read(bytes: &[u8], name: Option<&str>) -> Result<Array> {
     let big_endian = bytes[126] == b'M';
     if bytes[124..126].contains(&2) {
-        return Err(ErrorKind::unsupported(
-            "a MATLAB 7.3 file",
-            "save it with -v7",
-        ));
+        return Err(ErrorKind::unsupported("a MATLAB 7.3 file", "save it with -v7"));
     }
-    let mut file = Blocks {
-        bytes,
-        at: HEADER_LENGTH,
-        big_endian,
-    };
+    let mut file = Blocks { bytes, at: HEADER_LENGTH, big_endian };
     let (mut names, mut variables) = (Vec::new(), Vec::new());
     while file.at < bytes.len() {
         let start = file.at;
         let (kind, range) = file.next().ok_or(CUT_SHORT)?;
-        let stored = if kind == COMPRESSED {
-            &bytes[range]
-        } else {
-            &bytes[start..range.end]
-        };
+        let stored = if kind == COMPRESSED { &bytes[range] } else { &bytes[start..range.end] };
         // The description comes first, so the values of other variables are never unpacked.
         let head = read_limited(unpack(kind, stored).take(1024))?;
         if let Some(variable) = Variable::describe(&head, big_endian) {
@@ -86,11 +72,7 @@ pub(super) fn read(bytes: &[u8], name: Option<&str>) -> Result<Array> {
 }
 
 fn unpack(kind: u32, stored: &[u8]) -> Box<dyn Read + '_> {
-    if kind == COMPRESSED {
-        Box::new(ZlibDecoder::new(stored))
-    } else {
-        Box::new(stored)
-    }
+    if kind == COMPRESSED { Box::new(ZlibDecoder::new(stored)) } else { Box::new(stored) }
 }
 
 struct Blocks<'a> {
@@ -102,11 +84,7 @@ struct Blocks<'a> {
 impl Blocks<'_> {
     fn word(&self, at: usize) -> Option<u32> {
         let raw = *self.bytes.get(at..)?.first_chunk()?;
-        Some(if self.big_endian {
-            u32::from_be_bytes(raw)
-        } else {
-            u32::from_le_bytes(raw)
-        })
+        Some(if self.big_endian { u32::from_be_bytes(raw) } else { u32::from_le_bytes(raw) })
     }
 }
 
@@ -121,14 +99,9 @@ impl Iterator for Blocks<'_> {
             0 => (tag, self.at + 8, self.word(self.at + 4)? as usize),
             length => (tag & 0xffff, self.at + 4, length as usize),
         };
-        let end = start
-            .checked_add(length)
-            .filter(|&end| end <= self.bytes.len())?;
-        self.at = if kind == COMPRESSED {
-            end
-        } else {
-            self.at + (end - self.at).next_multiple_of(8)
-        };
+        let end = start.checked_add(length).filter(|&end| end <= self.bytes.len())?;
+        self.at =
+            if kind == COMPRESSED { end } else { self.at + (end - self.at).next_multiple_of(8) };
         Some((kind, start..end))
     }
 }
@@ -145,11 +118,7 @@ struct Variable {
 
 impl Variable {
     fn describe(bytes: &[u8], big_endian: bool) -> Option<Self> {
-        let mut blocks = Blocks {
-            bytes,
-            at: 8,
-            big_endian,
-        };
+        let mut blocks = Blocks { bytes, at: 8, big_endian };
         let (flags, dimensions, name) = (blocks.next()?.1, blocks.next()?.1, blocks.next()?.1);
         let flags = blocks.word(flags.start)?;
         let variable = Self {
@@ -177,18 +146,9 @@ impl Variable {
         let shape = shape_of(&self.dimensions, false)?;
         // One byte more reaches the end of a compressed stream, where its checksum is tested.
         let bytes = read_limited(stream.take(self.length + 1))?;
-        let (kind, range) = Blocks {
-            bytes: &bytes,
-            at: self.values_at,
-            big_endian,
-        }
-        .next()
-        .ok_or(CUT_SHORT)?;
-        let element = ELEMENTS
-            .iter()
-            .find(|entry| entry.1 == kind)
-            .ok_or(CUT_SHORT)?
-            .0;
+        let (kind, range) =
+            Blocks { bytes: &bytes, at: self.values_at, big_endian }.next().ok_or(CUT_SHORT)?;
+        let element = ELEMENTS.iter().find(|entry| entry.1 == kind).ok_or(CUT_SHORT)?.0;
         let array = Array::new(Bytes::Owned(bytes), range, element, big_endian, shape)?;
         // MATLAB stores whole doubles in the smallest integer type that holds them.
         if self.class == Element::F64 && element != Element::F64 {
@@ -203,9 +163,7 @@ impl Variable {
 fn widen(array: &Array) -> Result<Array> {
     let (matrix, mut shape) = (array.to_matrix()?, array.shape);
     let mut bytes = reserve(shape.nrows * shape.ncols * 8)?;
-    matrix
-        .values()
-        .for_each_row(|_, row| bytes.extend(row.iter().flat_map(|x| x.to_le_bytes())));
+    matrix.values().for_each_row(|_, row| bytes.extend(row.iter().flat_map(|x| x.to_le_bytes())));
     shape.row_major = true;
     let range = 0..bytes.len();
     Array::new(Bytes::Owned(bytes), range, Element::F64, false, shape)
@@ -220,15 +178,11 @@ pub(super) fn write(out: &mut dyn Write, content: Content<'_>) -> Result<()> {
         (Element::Bool, _) => (Element::U8, LOGICAL),
         (element, _) => (element, 0),
     };
-    let (_, kind, class) = ELEMENTS
-        .into_iter()
-        .find(|entry| entry.0 == element)
-        .unwrap_or(ELEMENTS[0]);
+    let (_, kind, class) =
+        ELEMENTS.into_iter().find(|entry| entry.0 == element).unwrap_or(ELEMENTS[0]);
     let (nrows, ncols) = content.shape();
     let word = |count: usize| {
-        i32::try_from(count)
-            .map(i32::cast_unsigned)
-            .map_err(|_| ErrorKind::TooLargeForMat)
+        i32::try_from(count).map(i32::cast_unsigned).map_err(|_| ErrorKind::TooLargeForMat)
     };
     let size = nrows * ncols * element.size();
     let padding = size.next_multiple_of(8) - size;
@@ -241,10 +195,7 @@ pub(super) fn write(out: &mut dyn Write, content: Content<'_>) -> Result<()> {
         [INT8, word(OUTPUT_NAME.len())?],
     ];
     write!(out, "{:116}\0\0\0\0\0\0\0\0\0\x01IM", "MATLAB 5.0 MAT-file")?;
-    before_name
-        .as_flattened()
-        .iter()
-        .try_for_each(|word| out.write_all(&word.to_le_bytes()))?;
+    before_name.as_flattened().iter().try_for_each(|word| out.write_all(&word.to_le_bytes()))?;
     write!(out, "{OUTPUT_NAME:\0<8}")?;
     out.write_all([kind.to_le_bytes(), word(size)?.to_le_bytes()].as_flattened())?;
     content.write_elements(out, false)?;

@@ -74,10 +74,7 @@ impl Array {
         big_endian: bool,
         shape: Shape,
     ) -> Result<Self> {
-        let size = shape
-            .nrows
-            .saturating_mul(shape.ncols)
-            .saturating_mul(element.size());
+        let size = shape.nrows.saturating_mul(shape.ncols).saturating_mul(element.size());
         if size > range.len() {
             return Err(CUT_OFF);
         }
@@ -111,13 +108,7 @@ impl Array {
             (0..shape.ncols).for_each(|j| bytes.extend_from_slice(self.cell(i, j)));
         }
         let range = 0..bytes.len();
-        Self::new(
-            Bytes::Owned(bytes),
-            range,
-            self.element,
-            self.big_endian,
-            shape,
-        )
+        Self::new(Bytes::Owned(bytes), range, self.element, self.big_endian, shape)
     }
 
     fn cell(&self, i: usize, j: usize) -> &[u8] {
@@ -152,11 +143,7 @@ impl Content<'_> {
     /// Writes every element in little-endian order, by row or by column.
     fn write_elements(self, out: &mut dyn Write, by_row: bool) -> io::Result<()> {
         let (nrows, ncols) = self.shape();
-        let (lines, length) = if by_row {
-            (nrows, ncols)
-        } else {
-            (ncols, nrows)
-        };
+        let (lines, length) = if by_row { (nrows, ncols) } else { (ncols, nrows) };
         let mut buffer = Vec::with_capacity(length * self.element().size());
         for line in 0..lines {
             let cells = (0..length).map(|k| if by_row { (line, k) } else { (k, line) });
@@ -185,21 +172,13 @@ fn shape_of(dimensions: &[usize], row_major: bool) -> Result<Shape> {
         return Err(ErrorKind::NoRows);
     }
     let mut kept = dimensions.to_vec();
-    while let Some(at) = kept
-        .iter()
-        .rposition(|&length| length == 1)
-        .filter(|_| kept.len() > 2)
-    {
+    while let Some(at) = kept.iter().rposition(|&length| length == 1).filter(|_| kept.len() > 2) {
         kept.remove(at);
     }
     match kept[..] {
         [] => Ok(Shape::by_row(1, 1)),
         [nrows] => Ok(Shape::by_row(nrows, 1)),
-        [nrows, ncols] => Ok(Shape {
-            nrows,
-            ncols,
-            row_major,
-        }),
+        [nrows, ncols] => Ok(Shape { nrows, ncols, row_major }),
         _ => Err(ErrorKind::unsupported(
             format!("an array of shape {dimensions:?}"),
             "reshape it to two dimensions, with a row an item",
@@ -212,10 +191,7 @@ fn choose(names: Vec<String>, name: Option<&str>) -> Result<usize> {
     match name {
         Some(name) => {
             let position = names.iter().position(|other| other == name);
-            position.ok_or_else(|| ErrorKind::UnknownArray {
-                name: name.to_owned(),
-                names,
-            })
+            position.ok_or_else(|| ErrorKind::UnknownArray { name: name.to_owned(), names })
         }
         None if names.len() == 1 => Ok(0),
         None => Err(ErrorKind::SeveralArrays { names }),
@@ -225,9 +201,6 @@ fn choose(names: Vec<String>, name: Option<&str>) -> Result<usize> {
 /// Refuses `FILE:NAME` for a format that has no names.
 pub(crate) fn refuse_name(name: Option<&str>) -> Result<()> {
     name.map_or(Ok(()), |name| {
-        Err(ErrorKind::UnknownArray {
-            name: name.to_owned(),
-            names: Vec::new(),
-        })
+        Err(ErrorKind::UnknownArray { name: name.to_owned(), names: Vec::new() })
     })
 }

@@ -21,21 +21,13 @@ pub(super) fn read(bytes: Bytes) -> Result<Array> {
         return Err(not_real("record"));
     };
     let name = kind.to_string();
-    let element = Element::ALL
-        .into_iter()
-        .find(|&element| code(element) == name[1..]);
+    let element = Element::ALL.into_iter().find(|&element| code(element) == name[1..]);
     let element = element.ok_or_else(|| not_real(&name))?;
     let length = |&length: &u64| usize::try_from(length).unwrap_or(usize::MAX);
     let dimensions: Vec<_> = header.shape().iter().map(length).collect();
     let shape = shape_of(&dimensions, header.order() == Order::C)?;
     let range = prefix.len() + dictionary.len()..bytes.len();
-    Array::new(
-        bytes,
-        range,
-        element,
-        kind.endianness() == Endianness::Big,
-        shape,
-    )
+    Array::new(bytes, range, element, kind.endianness() == Endianness::Big, shape)
 }
 
 /// The bytes before the header's dictionary, and the dictionary, if the file holds all of it.
@@ -80,9 +72,7 @@ fn code(element: Element) -> String {
 }
 
 pub(super) fn write(out: &mut dyn Write, content: Content<'_>) -> io::Result<()> {
-    let kind = format!("<{}", code(content.element()))
-        .parse()
-        .map_err(io::Error::other)?;
+    let kind = format!("<{}", code(content.element())).parse().map_err(io::Error::other)?;
     let (nrows, ncols) = content.shape();
     let out = WriteOptions::new_header_only()
         .dtype(DType::Plain(kind))

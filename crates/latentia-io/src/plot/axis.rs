@@ -37,35 +37,22 @@ impl Axis {
     pub(super) fn linear(values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(values).unwrap_or((0.0, 1.0));
         let size = low.abs().max(high.abs());
-        let unit = if size.is_normal() {
-            10_f64.powf(size.log10().floor())
-        } else {
-            1.0
-        };
+        let unit = if size.is_normal() { 10_f64.powf(size.log10().floor()) } else { 1.0 };
         let (low, high) = (low / unit, high / unit);
         let slack = if high - low < RESOLUTION { 0.5 } else { 0.0 };
-        Self {
-            scale: Scale::Linear { unit },
-            range: (low - slack, high + slack),
-        }
+        Self { scale: Scale::Linear { unit }, range: (low - slack, high + slack) }
     }
 
     /// A logarithmic axis that holds the positive values and at least two powers of ten.
     pub(super) fn log(values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = extent(values.into_iter().map(f64::log10)).unwrap_or((0.0, 1.0));
         let origin = low.floor();
-        Self {
-            scale: Scale::Log { origin },
-            range: (0.0, (high - origin).max(1.0)),
-        }
+        Self { scale: Scale::Log { origin }, range: (0.0, (high - origin).max(1.0)) }
     }
 
     /// An axis on which position `p` stands for the value `p * unit`.
     pub(super) fn fixed(range: (f64, f64), unit: f64) -> Self {
-        Self {
-            scale: Scale::Linear { unit },
-            range,
-        }
+        Self { scale: Scale::Linear { unit }, range }
     }
 
     /// Leaves room for markers at both ends.
@@ -137,11 +124,7 @@ impl Axis {
 
 /// The least and greatest finite values.
 pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    values
-        .into_iter()
-        .filter(|value| value.is_finite())
-        .minmax()
-        .into_option()
+    values.into_iter().filter(|value| value.is_finite()).minmax().into_option()
 }
 
 fn tick_label(value: f64) -> String {

@@ -14,15 +14,10 @@ use super::axis::Axis;
 use super::panel::{Panel, Series, Style};
 
 /// Okabe and Ito's palette, strongest contrast first, without its faint yellow.
-const COLOURS: [&str; 7] = [
-    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000",
-];
-const MARKERS: [MarkerShape; 4] = [
-    MarkerShape::Circle,
-    MarkerShape::Triangle,
-    MarkerShape::Square,
-    MarkerShape::Diamond,
-];
+const COLOURS: [&str; 7] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+const MARKERS: [MarkerShape; 4] =
+    [MarkerShape::Circle, MarkerShape::Triangle, MarkerShape::Square, MarkerShape::Diamond];
 const BACKDROP_COLOUR: &str = "#d2d2d2";
 const MOST_BACKDROP_POINTS: usize = 5000;
 /// The size of the area inside a panel's axes, in pixels.
@@ -73,20 +68,13 @@ pub(super) fn figure(figure: &Figure) -> String {
 }
 
 fn plot_width(panel: &Panel) -> f64 {
-    if panel.equal_aspect || panel.heatmap.is_some() {
-        PLOT_HEIGHT
-    } else {
-        PLOT_WIDTH
-    }
+    if panel.equal_aspect || panel.heatmap.is_some() { PLOT_HEIGHT } else { PLOT_WIDTH }
 }
 
 fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
     let categories = categories(panel);
     let (x, y) = axes(panel, categories.len());
-    let colours = panel
-        .heatmap
-        .as_ref()
-        .map(|heatmap| heatmap.colour_axis(panel.colour_range));
+    let colours = panel.heatmap.as_ref().map(|heatmap| heatmap.colour_axis(panel.colour_range));
 
     // kuva skips a panel with no plots, axes and all.
     let mut plots = vec![ScatterPlot::new().into()];
@@ -96,10 +84,8 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
     if !categories.is_empty() {
         plots.push(bars(panel, &categories, y));
     }
-    let (behind, in_front): (Vec<_>, Vec<_>) = panel
-        .series
-        .iter()
-        .partition(|series| series.style == Style::Backdrop);
+    let (behind, in_front): (Vec<_>, Vec<_>) =
+        panel.series.iter().partition(|series| series.style == Style::Backdrop);
     let ranked = behind
         .into_iter()
         .map(|series| (series, 0))
@@ -125,11 +111,7 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
     if let Some(colours) = colours {
         layout = layout.with_colorbar_tick_format(colours.tick_format());
     }
-    if categories
-        .iter()
-        .map(|name| name.chars().count() + 1)
-        .sum::<usize>()
-        > MOST_LEVEL_CHARACTERS
+    if categories.iter().map(|name| name.chars().count() + 1).sum::<usize>() > MOST_LEVEL_CHARACTERS
     {
         layout = layout.with_x_tick_rotate(-35.0);
     }
@@ -138,10 +120,7 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
 
 fn categories(panel: &Panel) -> Vec<&str> {
     let heights = panel.bars.iter().flat_map(|bars| &bars.heights);
-    heights
-        .map(|(category, _)| category.as_str())
-        .unique()
-        .collect()
+    heights.map(|(category, _)| category.as_str()).unique().collect()
 }
 
 fn axes(panel: &Panel, categories: usize) -> (Axis, Axis) {
@@ -149,18 +128,10 @@ fn axes(panel: &Panel, categories: usize) -> (Axis, Axis) {
         return heatmap.axes();
     }
     let fit = |log: bool, values: Vec<f64>| {
-        if log {
-            Axis::log(values)
-        } else {
-            Axis::linear(values)
-        }
+        if log { Axis::log(values) } else { Axis::linear(values) }
     };
-    let (xs, mut ys): (Vec<_>, Vec<_>) = panel
-        .series
-        .iter()
-        .flat_map(|series| &series.points)
-        .copied()
-        .unzip();
+    let (xs, mut ys): (Vec<_>, Vec<_>) =
+        panel.series.iter().flat_map(|series| &series.points).copied().unzip();
     if categories > 0 {
         let heights = panel.bars.iter().flat_map(|bars| &bars.heights);
         // Linear bars start at zero, and logarithmic ones some way below the shortest.
@@ -170,29 +141,17 @@ fn axes(panel: &Panel, categories: usize) -> (Axis, Axis) {
         return (x, fit(panel.log_y, ys).padded_for_bars());
     }
     let (x, y) = (fit(panel.log_x, xs).padded(), fit(panel.log_y, ys).padded());
-    if panel.equal_aspect && panel.log_x == panel.log_y {
-        Axis::equalised(x, y)
-    } else {
-        (x, y)
-    }
+    if panel.equal_aspect && panel.log_x == panel.log_y { Axis::equalised(x, y) } else { (x, y) }
 }
 
 fn bars(panel: &Panel, categories: &[&str], y: Axis) -> Plot {
     let by_category: Vec<HashMap<&str, f64>> = (panel.bars.iter())
-        .map(|bars| {
-            bars.heights
-                .iter()
-                .map(|(name, height)| (name.as_str(), *height))
-                .collect()
-        })
+        .map(|bars| bars.heights.iter().map(|(name, height)| (name.as_str(), *height)).collect())
         .collect();
     let mut plot = BarPlot::new();
     for category in categories {
         let tops = by_category.iter().map(|heights| {
-            heights
-                .get(category)
-                .and_then(|&height| y.position(height))
-                .unwrap_or(0.0)
+            heights.get(category).and_then(|&height| y.position(height)).unwrap_or(0.0)
         });
         plot = plot.with_group(literal(category), tops.zip(COLOURS.into_iter().cycle()));
     }
@@ -204,22 +163,13 @@ fn bars(panel: &Panel, categories: &[&str], y: Axis) -> Plot {
 
 /// The series in the colour and marker of the `rank`th one of its panel.
 fn series(series: &Series, rank: usize, x: Axis, y: Axis) -> Plot {
-    let points = series
-        .points
-        .iter()
-        .filter_map(|point| x.position(point.0).zip(y.position(point.1)));
+    let points =
+        series.points.iter().filter_map(|point| x.position(point.0).zip(y.position(point.1)));
     let colour = COLOURS[rank % COLOURS.len()];
     let legend_label = (!series.name.is_empty()).then(|| literal(&series.name));
-    let line = LinePlot {
-        legend_label: legend_label.clone(),
-        ..LinePlot::new()
-    }
-    .with_color(colour);
-    let scatter = ScatterPlot {
-        legend_label,
-        ..ScatterPlot::new()
-    }
-    .with_color(colour);
+    let line =
+        LinePlot { legend_label: legend_label.clone(), ..LinePlot::new() }.with_color(colour);
+    let scatter = ScatterPlot { legend_label, ..ScatterPlot::new() }.with_color(colour);
     match series.style {
         Style::Line => line.with_data(points).into(),
         Style::Dashed => line.with_data(points).with_dashed().into(),
@@ -241,9 +191,6 @@ fn series(series: &Series, rank: usize, x: Axis, y: Axis) -> Plot {
 
 /// kuva escapes markup, but reads `$...$` as mathematics and passes on characters that XML forbids.
 fn literal(text: &str) -> String {
-    text.replace(
-        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
-        " ",
-    )
-    .replace('$', "\\$")
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+        .replace('$', "\\$")
 }

@@ -33,10 +33,7 @@ impl Heatmap {
     /// Columns run right and rows run down, each centred on its index.
     pub(super) fn axes(&self) -> (Axis, Axis) {
         let end = |count: usize| count.max(1) as f64 - 0.5;
-        (
-            Axis::fixed((-0.5, end(self.shape.1)), 1.0),
-            Axis::fixed((-end(self.shape.0), 0.5), -1.0),
-        )
+        (Axis::fixed((-0.5, end(self.shape.1)), 1.0), Axis::fixed((-end(self.shape.0), 0.5), -1.0))
     }
 
     /// The colour scale: the given range, or else that of the cells.
@@ -55,12 +52,8 @@ impl Heatmap {
             Some(position) => ((position - low) / (high - low)).clamp(0.0, 1.0),
             None => f64::NAN,
         };
-        let shares: Vec<Vec<f64>> = self
-            .cells
-            .iter()
-            .rev()
-            .map(|row| row.iter().map(share).collect())
-            .collect();
+        let shares: Vec<Vec<f64>> =
+            self.cells.iter().rev().map(|row| row.iter().map(share).collect()).collect();
         let (least, most) = extent(shares.iter().flatten().copied()).unwrap_or_default();
         let colour = move |stretched: f64| {
             if stretched.is_nan() {
@@ -70,9 +63,8 @@ impl Heatmap {
             }
         };
 
-        let mut scale = plot::Heatmap::new()
-            .with_data([[low, high]])
-            .with_color_map(ColorMap::Viridis);
+        let mut scale =
+            plot::Heatmap::new().with_data([[low, high]]).with_color_map(ColorMap::Viridis);
         scale.cell_size = 0.0;
         let (x, y) = self.axes();
         let cells = plot::Heatmap::new()

@@ -32,10 +32,7 @@ pub struct Figure {
 impl Figure {
     /// A figure with no panels yet.
     pub fn new(title: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            panels: Vec::new(),
-        }
+        Self { title: title.into(), panels: Vec::new() }
     }
 
     /// Adds a panel. Panels fill a grid row by row.

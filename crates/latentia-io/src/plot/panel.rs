@@ -69,10 +69,7 @@ impl Panel {
         matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
     ) -> Self {
         let heatmap = Heatmap::new(matrix.shape(), |row, column| matrix[(row, column)].into());
-        Self {
-            heatmap: Some(heatmap),
-            ..Self::new(title, x_label, y_label)
-        }
+        Self { heatmap: Some(heatmap), ..Self::new(title, x_label, y_label) }
     }
 
     /// Fixes the values at the ends of a heatmap's colour scale, so that panels can share it.
@@ -127,13 +124,8 @@ impl Panel {
         name: impl Into<String>,
         heights: impl IntoIterator<Item = (impl ToString, f64)>,
     ) -> Self {
-        let heights = heights
-            .into_iter()
-            .map(|(category, height)| (category.to_string(), height));
-        self.bars.push(Bars {
-            name: name.into(),
-            heights: heights.collect(),
-        });
+        let heights = heights.into_iter().map(|(category, height)| (category.to_string(), height));
+        self.bars.push(Bars { name: name.into(), heights: heights.collect() });
         self
     }
 
@@ -161,11 +153,7 @@ impl Panel {
         style: Style,
         points: impl IntoIterator<Item = (f64, f64)>,
     ) -> Self {
-        self.series.push(Series {
-            name: name.into(),
-            style,
-            points: points.into_iter().collect(),
-        });
+        self.series.push(Series { name: name.into(), style, points: points.into_iter().collect() });
         self
     }
 }

@@ -15,9 +15,8 @@ fn blank() -> Panel {
 #[test]
 fn text_is_shown_literally() {
     let text = "<b>$5 & $6\u{0}";
-    let panel = Panel::new(text, text, text)
-        .bars(text, [(text, 1.0)])
-        .line(text, [(1.0, 1.0), (2.0, 2.0)]);
+    let panel =
+        Panel::new(text, text, text).bars(text, [(text, 1.0)]).line(text, [(1.0, 1.0), (2.0, 2.0)]);
     let svg = Figure::new(text).panel(panel).to_svg();
     assert_eq!(svg.matches("&lt;b&gt;$5 &amp; $6 <").count(), 7);
 }
@@ -35,21 +34,13 @@ fn degenerate_values_give_finite_drawings() {
         &[5e-324, 1e-323],
         &[1e15, 1e15 + 0.125],
     ];
-    let scales: [fn(Panel) -> Panel; 3] = [
-        |panel| panel,
-        |panel| panel.log_x().log_y(),
-        Panel::equal_aspect,
-    ];
+    let scales: [fn(Panel) -> Panel; 3] =
+        [|panel| panel, |panel| panel.log_x().log_y(), Panel::equal_aspect];
     for (values, scale) in iproduct!(cases, scales) {
         let points = || values.iter().map(|&value| (value, value));
         let matrix = DMatrix::from_row_slice(1, values.len(), values);
         let svg = Figure::new("figure")
-            .panel(scale(
-                blank()
-                    .line("a", points())
-                    .points("b", points())
-                    .backdrop("c", points()),
-            ))
+            .panel(scale(blank().line("a", points()).points("b", points()).backdrop("c", points())))
             .panel(scale(blank().bars("a", values.iter().copied().enumerate())))
             .panel(scale(Panel::heatmap("panel", "x", "y", &matrix)))
             .to_svg();
@@ -68,9 +59,7 @@ fn logarithmic_axes_reach_rounding_errors() {
 fn missing_cells_are_gaps() {
     let unfilled = |corner: f64| {
         let matrix = DMatrix::from_row_slice(2, 2, &[1.0, 2.0, 3.0, corner]);
-        svg(Panel::heatmap("", "", "", &matrix))
-            .matches("fill=\"none\"")
-            .count()
+        svg(Panel::heatmap("", "", "", &matrix)).matches("fill=\"none\"").count()
     };
     assert_eq!(unfilled(f64::NAN), unfilled(2.5) + 1);
 }

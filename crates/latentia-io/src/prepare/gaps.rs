@@ -45,21 +45,13 @@ pub(super) fn settle(table: &mut Table, missing: Missing) -> Result<()> {
     if let Some((row, j)) = first_fault(table.values(), f64::is_infinite) {
         return Err(table.fault_at(row, j));
     }
-    if missing == Missing::Drop {
-        drop_rows(table)
-    } else {
-        fill_with_means(table)
-    }
+    if missing == Missing::Drop { drop_rows(table) } else { fill_with_means(table) }
 }
 
 fn drop_rows(table: &mut Table) -> Result<()> {
     let (mut kept, mut dropped) = (Vec::new(), Vec::new());
     table.values().for_each_row(|i, row| {
-        if row.iter().any(|x| x.is_nan()) {
-            dropped.push(i)
-        } else {
-            kept.push(i)
-        }
+        if row.iter().any(|x| x.is_nan()) { dropped.push(i) } else { kept.push(i) }
     });
     if kept.is_empty() {
         return Err(ErrorKind::NoCompleteRows);
@@ -73,18 +65,11 @@ fn drop_rows(table: &mut Table) -> Result<()> {
 fn fill_with_means(table: &mut Table) -> Result<()> {
     let means = Scaling::of(table.values()).means;
     if let Some(j) = means.iter().position(|mean| mean.is_nan()) {
-        return Err(ErrorKind::NoMean {
-            column: table.frame.column(j),
-        });
+        return Err(ErrorKind::NoMean { column: table.frame.column(j) });
     }
     let mut gaps = 0;
-    table
-        .values()
-        .for_each_row(|_, row| gaps += row.iter().filter(|x| x.is_nan()).count());
-    table.frame.matrix = table
-        .frame
-        .matrix
-        .map(|j, x| if x.is_nan() { means[j] } else { x })?;
+    table.values().for_each_row(|_, row| gaps += row.iter().filter(|x| x.is_nan()).count());
+    table.frame.matrix = table.frame.matrix.map(|j, x| if x.is_nan() { means[j] } else { x })?;
     table.notes.push(Note::FilledGaps(gaps));
     Ok(())
 }

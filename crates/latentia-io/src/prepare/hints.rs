@@ -16,9 +16,7 @@ pub(super) fn about(frame: &Frame) -> Vec<Note> {
         return Vec::new();
     }
     let columns = (0..values.shape().1).filter_map(|j| about_column(frame, j));
-    columns
-        .chain(ends_in_total(values).then_some(Note::LooksLikeTotal))
-        .collect()
+    columns.chain(ends_in_total(values).then_some(Note::LooksLikeTotal)).collect()
 }
 
 fn about_column(frame: &Frame, j: usize) -> Option<Note> {
@@ -33,10 +31,8 @@ fn about_column(frame: &Frame, j: usize) -> Option<Note> {
     if is_camel_id || matches!(words[..], [.., "id"] | ["id", ..] | ["index"]) {
         return Some(Note::LooksLikeId(column));
     }
-    let named_time = matches!(
-        words[..],
-        ["t" | "time" | "timestamp" | "date" | "year" | "seconds", ..]
-    );
+    let named_time =
+        matches!(words[..], ["t" | "time" | "timestamp" | "date" | "year" | "seconds", ..]);
     if j > 0 && !named_time {
         return None;
     }
@@ -49,10 +45,8 @@ fn about_column(frame: &Frame, j: usize) -> Option<Note> {
         return None;
     }
     let step = (sample[sample.len() - 1] - sample[0]) / (sample.len() - 1) as f64;
-    let is_even = step > 0.0
-        && sample
-            .windows(2)
-            .all(|pair| (pair[1] - pair[0] - step).abs() <= 0.3 * step);
+    let is_even =
+        step > 0.0 && sample.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() <= 0.3 * step);
     let is_whole = sample.iter().all(|x| x.fract() == 0.0);
     // Serial numbers: long, nearly all different, and far above their neighbours.
     let is_serial = || {
@@ -74,10 +68,7 @@ fn about_column(frame: &Frame, j: usize) -> Option<Note> {
 fn ends_in_total(values: Values<'_>) -> bool {
     let (nrows, ncols) = values.shape();
     let is_sum = |j| {
-        let (sum, last) = (
-            values.column(j).take(nrows - 1).sum::<f64>(),
-            values.get(nrows - 1, j),
-        );
+        let (sum, last) = (values.column(j).take(nrows - 1).sum::<f64>(), values.get(nrows - 1, j));
         (sum - last).abs() < 1e-6 * last.abs()
     };
     nrows > 3 && (0..ncols).all(is_sum)

@@ -28,10 +28,7 @@ pub(crate) fn finish(
     if has_aside {
         let last = table.ncols() - 1;
         table.aside = Some(table.values().column(last).collect());
-        table.frame = table
-            .frame
-            .clone()
-            .select_columns(&Vec::from_iter(0..last))?;
+        table.frame = table.frame.clone().select_columns(&Vec::from_iter(0..last))?;
     }
     if is_text {
         table.notes.extend(hints::about(&table.frame));

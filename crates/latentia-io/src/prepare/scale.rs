@@ -40,11 +40,7 @@ impl Scaling {
     pub fn apply(&self, column: usize, value: f64) -> f64 {
         let (mean, deviation) = (self.means[column], self.deviations[column]);
         // Halves cannot overflow when subtracted.
-        if deviation > 0.0 {
-            (value / 2.0 - mean / 2.0) / deviation * 2.0
-        } else {
-            value - mean
-        }
+        if deviation > 0.0 { (value / 2.0 - mean / 2.0) / deviation * 2.0 } else { value - mean }
     }
 
     /// The statistics of the finite values.
@@ -63,9 +59,7 @@ impl Scaling {
         let average = |term: &dyn Fn(&[f64], &mut [f64])| {
             let mut sums = vec![0.0; ncols];
             values.for_each_row(|_, row| term(row, &mut sums));
-            izip!(sums, &counts)
-                .map(|(sum, count)| sum / count)
-                .collect_vec()
+            izip!(sums, &counts).map(|(sum, count)| sum / count).collect_vec()
         };
         let finite = |x: f64| if x.is_finite() { x } else { 0.0 };
         let means = average(&|row, sums| {
@@ -76,9 +70,7 @@ impl Scaling {
                 .for_each(|(sum, x, unit, mean)| *sum += finite(x / unit - mean).powi(2));
         });
         Self {
-            means: izip!(means, &units)
-                .map(|(mean, unit)| mean * unit)
-                .collect(),
+            means: izip!(means, &units).map(|(mean, unit)| mean * unit).collect(),
             deviations: izip!(variances, &units)
                 .map(|(variance, unit)| variance.sqrt() * unit)
                 .collect(),
@@ -87,12 +79,8 @@ impl Scaling {
 
     /// The column with the widest spread, if that is out of all proportion to the others.
     fn outsized_column(&self, values: Values<'_>) -> Option<usize> {
-        let spreads = self
-            .deviations
-            .iter()
-            .copied()
-            .enumerate()
-            .filter(|&(_, spread)| spread > 0.0);
+        let spreads =
+            self.deviations.iter().copied().enumerate().filter(|&(_, spread)| spread > 0.0);
         let (columns, spreads): (Vec<_>, Vec<_>) =
             spreads.sorted_by(|a, b| b.1.total_cmp(&a.1)).unzip();
         let (&widest, count) = (spreads.first()?, spreads.len());

@@ -26,20 +26,12 @@ pub(crate) enum Original {
 
 impl Frame {
     pub(crate) fn unnamed(matrix: Matrix) -> Self {
-        Self {
-            matrix,
-            positions: None,
-            names: None,
-            labels: None,
-        }
+        Self { matrix, positions: None, names: None, labels: None }
     }
 
     /// How the user knows column `j`.
     pub(crate) fn column(&self, j: usize) -> Column {
-        Column {
-            position: self.position(j),
-            ..Column::new(j, self.names.as_deref())
-        }
+        Column { position: self.position(j), ..Column::new(j, self.names.as_deref()) }
     }
 
     fn position(&self, j: usize) -> usize {
@@ -48,12 +40,7 @@ impl Frame {
 
     pub(crate) fn transposed(mut self) -> Self {
         self.matrix.shape = self.matrix.shape.transposed();
-        Self {
-            matrix: self.matrix,
-            positions: None,
-            names: self.labels,
-            labels: self.names,
-        }
+        Self { matrix: self.matrix, positions: None, names: self.labels, labels: self.names }
     }
 
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Result<Self> {
@@ -76,8 +63,5 @@ impl Frame {
 }
 
 pub(crate) fn pick<T: Clone>(items: &[T], positions: &[usize]) -> Vec<T> {
-    positions
-        .iter()
-        .map(|&position| items[position].clone())
-        .collect()
+    positions.iter().map(|&position| items[position].clone()).collect()
 }

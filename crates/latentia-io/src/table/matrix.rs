@@ -29,28 +29,16 @@ pub(crate) struct Shape {
 
 impl Shape {
     pub(crate) fn by_row(nrows: usize, ncols: usize) -> Self {
-        Self {
-            nrows,
-            ncols,
-            row_major: true,
-        }
+        Self { nrows, ncols, row_major: true }
     }
 
     pub(crate) fn transposed(self) -> Self {
-        Self {
-            nrows: self.ncols,
-            ncols: self.nrows,
-            row_major: !self.row_major,
-        }
+        Self { nrows: self.ncols, ncols: self.nrows, row_major: !self.row_major }
     }
 
     /// The steps to the next row and to the next column.
     pub(crate) fn strides(self) -> (usize, usize) {
-        if self.row_major {
-            (self.ncols, 1)
-        } else {
-            (1, self.nrows)
-        }
+        if self.row_major { (self.ncols, 1) } else { (1, self.nrows) }
     }
 
     fn view<T: Scalar>(self, values: &[T]) -> DMatrixView<'_, T, Dyn, Dyn> {
@@ -68,10 +56,7 @@ pub(crate) struct Matrix {
 
 impl Matrix {
     pub(crate) fn new(buffer: Buffer, shape: Shape) -> Self {
-        Self {
-            buffer: Arc::new(buffer),
-            shape,
-        }
+        Self { buffer: Arc::new(buffer), shape }
     }
 
     pub(crate) fn values(&self) -> Values<'_> {
@@ -114,18 +99,12 @@ impl Matrix {
                 doubles.extend_from_slice(&new);
             }
         }
-        let buffer = if single {
-            Buffer::F32(singles)
-        } else {
-            Buffer::F64(doubles)
-        };
+        let buffer = if single { Buffer::F32(singles) } else { Buffer::F64(doubles) };
         Ok(Self::new(buffer, shape))
     }
 
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Result<Self> {
-        self.map_rows(rows.iter().copied(), self.shape.ncols, |old, new| {
-            new.copy_from_slice(old)
-        })
+        self.map_rows(rows.iter().copied(), self.shape.ncols, |old, new| new.copy_from_slice(old))
     }
 
     pub(crate) fn select_columns(&self, columns: &[usize]) -> Result<Self> {
@@ -133,18 +112,14 @@ impl Matrix {
             return Ok(self.clone());
         }
         self.map_rows(0..self.shape.nrows, columns.len(), |old, new| {
-            new.iter_mut()
-                .zip(columns)
-                .for_each(|(slot, &j)| *slot = old[j]);
+            new.iter_mut().zip(columns).for_each(|(slot, &j)| *slot = old[j]);
         })
     }
 
     /// Replaces each value by a function of its column and itself.
     pub(crate) fn map(&self, map: impl Fn(usize, f64) -> f64) -> Result<Self> {
         self.map_rows(0..self.shape.nrows, self.shape.ncols, |old, new| {
-            new.iter_mut()
-                .enumerate()
-                .for_each(|(j, slot)| *slot = map(j, old[j]));
+            new.iter_mut().enumerate().for_each(|(j, slot)| *slot = map(j, old[j]));
         })
     }
 }

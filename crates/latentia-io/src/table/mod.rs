@@ -64,10 +64,9 @@ impl Table {
     /// The label of each kept row, if the file has a column of them.
     pub fn labels(&self) -> Option<&[String]> {
         match &self.original {
-            Original::Text(rows) => self
-                .text_labels
-                .get_or_init(|| rows.labels(self.kept_rows.as_deref()))
-                .as_deref(),
+            Original::Text(rows) => {
+                self.text_labels.get_or_init(|| rows.labels(self.kept_rows.as_deref())).as_deref()
+            }
             _ => self.frame.labels.as_deref(),
         }
     }
@@ -141,15 +140,7 @@ impl Table {
             Original::Text(rows) => Some(rows.line_of(row)),
             _ => None,
         };
-        let place = crate::Place {
-            line,
-            row,
-            column: self.frame.column(j),
-        };
-        if missing {
-            ErrorKind::Missing { place }
-        } else {
-            ErrorKind::Infinite { place }
-        }
+        let place = crate::Place { line, row, column: self.frame.column(j) };
+        if missing { ErrorKind::Missing { place } } else { ErrorKind::Infinite { place } }
     }
 }

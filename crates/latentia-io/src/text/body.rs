@@ -27,14 +27,7 @@ pub(super) struct Body {
 
 impl Body {
     pub(super) fn parse(text: &str, layout: &Layout, marks: &[Decimal]) -> Result<(Self, Census)> {
-        let (parser, width) = (
-            Parser {
-                text,
-                layout,
-                marks,
-            },
-            layout.width,
-        );
+        let (parser, width) = (Parser { text, layout, marks }, layout.width);
         let Range { start, end } = layout.body;
         let next_chunk =
             |at: usize| (at < end).then(|| at..next_line(text, at + CHUNK_BYTES).min(end));
@@ -45,9 +38,8 @@ impl Body {
         let mut memory = allocate(capacities.iter().sum::<usize>().saturating_mul(width))?;
         let values: &mut [f64] = bytemuck::cast_slice_mut(&mut memory);
         let mut rest = &mut *values;
-        let slots = capacities
-            .iter()
-            .map(|rows| rest.split_off_mut(..rows * width).unwrap_or_default());
+        let slots =
+            capacities.iter().map(|rows| rest.split_off_mut(..rows * width).unwrap_or_default());
         let tasks = chunks.iter().cloned().zip(slots).collect();
         let parsed = map_chunks(tasks, |(chunk, slot)| parser.parse(chunk, slot));
 
@@ -62,14 +54,7 @@ impl Body {
             census.append(part);
             first_row += capacity;
         }
-        Ok((
-            Self {
-                memory,
-                filled,
-                width,
-            },
-            census,
-        ))
+        Ok((Self { memory, filled, width }, census))
     }
 
     /// Packs `columns` of the first `nrows` rows to the front of the buffer.
@@ -120,9 +105,5 @@ fn allocate(count: usize) -> Result<MmapMut> {
 /// The error for the record at `at`, which has too many cells or too few.
 pub(super) fn ragged(text: &str, layout: &Layout, at: usize) -> ErrorKind {
     let found = Scanner::new(text, layout.delimiter, at).fields().count();
-    ErrorKind::Ragged {
-        line: line_number(text, at),
-        found,
-        expected: layout.width,
-    }
+    ErrorKind::Ragged { line: line_number(text, at), found, expected: layout.width }
 }

@@ -51,21 +51,14 @@ pub(super) struct Census {
 
 impl Census {
     pub(super) fn new(width: usize, end: usize) -> Self {
-        Self {
-            tallies: vec![Tally::default(); width],
-            end,
-            ..Self::default()
-        }
+        Self { tallies: vec![Tally::default(); width], end, ..Self::default() }
     }
 
     pub(super) fn append(&mut self, later: Self) {
         self.starts.extend(later.starts);
         self.remarks.extend(later.remarks);
         self.blank_rows.extend(later.blank_rows);
-        self.tallies
-            .iter_mut()
-            .zip(&later.tallies)
-            .for_each(|(tally, later)| tally.add(later));
+        self.tallies.iter_mut().zip(&later.tallies).for_each(|(tally, later)| tally.add(later));
         self.has_infinity |= later.has_infinity;
         self.end = later.end;
     }
@@ -75,19 +68,12 @@ impl Census {
         let (nrows, width) = (self.starts.len(), self.tallies.len());
         let from_end = self.starts.iter().rev().zip(self.blank_rows.iter().rev());
         let filled = nrows - from_end.take_while(|(row, blank)| row == blank).count();
-        let used = self
-            .tallies
-            .iter()
-            .rposition(|tally| tally.blank < nrows)
-            .map_or(0, |last| last + 1);
-        let square = [width, used]
-            .into_iter()
-            .find(|side| (filled..=nrows).contains(side));
+        let used =
+            self.tallies.iter().rposition(|tally| tally.blank < nrows).map_or(0, |last| last + 1);
+        let square = [width, used].into_iter().find(|side| (filled..=nrows).contains(side));
         let kept = square.unwrap_or(filled);
         self.starts.truncate(kept);
-        self.tallies
-            .iter_mut()
-            .for_each(|tally| tally.blank -= nrows - kept);
+        self.tallies.iter_mut().for_each(|tally| tally.blank -= nrows - kept);
     }
 
     /// Whether every cell of `columns` is a finite number.
@@ -151,11 +137,7 @@ impl Parser<'_> {
     pub(super) fn capacity(&self, range: Range<usize>) -> usize {
         let bytes = &self.text.as_bytes()[range];
         let returns = memchr_iter(b'\r', bytes).count();
-        let pairs = if returns > 0 {
-            memmem::find_iter(bytes, b"\r\n").count()
-        } else {
-            0
-        };
+        let pairs = if returns > 0 { memmem::find_iter(bytes, b"\r\n").count() } else { 0 };
         let is_open = !matches!(bytes.last(), Some(b'\n' | b'\r'));
         let lines = memchr_iter(b'\n', bytes).count() + returns - pairs + usize::from(is_open);
         let shortest_row = (self.layout.width.saturating_sub(MAX_ABSENT) / 2).max(1);
@@ -180,10 +162,7 @@ impl Parser<'_> {
             slots[row.length..].fill(f64::NAN);
             census.add_row(&row, start);
         }
-        Ok(Census {
-            end: scanner.at,
-            ..census
-        })
+        Ok(Census { end: scanner.at, ..census })
     }
 
     #[inline]
@@ -200,11 +179,7 @@ impl Parser<'_> {
                 return;
             }
         }
-        row.has_extra_cells = scanner
-            .fields()
-            .filter(|field| !field.text.is_empty())
-            .count()
-            > 0;
+        row.has_extra_cells = scanner.fields().filter(|field| !field.text.is_empty()).count() > 0;
     }
 
     /// A quick test that spares most rows a closer look.
@@ -243,9 +218,7 @@ impl Parser<'_> {
             return false;
         }
         let has_cells = record.len() >= self.layout.width;
-        census
-            .blank_rows
-            .extend(has_cells.then_some(record.span.start));
+        census.blank_rows.extend(has_cells.then_some(record.span.start));
         !(has_cells && self.layout.keeps_blank_rows)
     }
 }

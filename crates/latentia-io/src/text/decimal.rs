@@ -15,10 +15,7 @@ pub(super) fn find(text: &str, layout: &Layout, notes: &mut Vec<Note>) -> Result
     let mut votes = vec![0_isize; layout.width];
     let mut doubtful = None;
     let mut has_comma = false;
-    for record in witnesses(text, layout)
-        .iter()
-        .filter(|record| !record.is_remark(layout.width))
-    {
+    for record in witnesses(text, layout).iter().filter(|record| !record.is_remark(layout.width)) {
         for (field, vote) in record.fields.iter().zip(&mut votes) {
             let read = |decimal| Cell::parse(field.text, decimal).number();
             match (read(Decimal::Point), read(Decimal::Comma)) {
@@ -51,10 +48,7 @@ pub(super) fn find(text: &str, layout: &Layout, notes: &mut Vec<Note>) -> Result
             });
         }
     };
-    let marks: Vec<_> = votes
-        .into_iter()
-        .map(|votes| verdict(votes).unwrap_or(usual))
-        .collect();
+    let marks: Vec<_> = votes.into_iter().map(|votes| verdict(votes).unwrap_or(usual)).collect();
     if marks.contains(&Decimal::Comma) {
         notes.push(Note::DecimalComma);
     } else if has_comma {

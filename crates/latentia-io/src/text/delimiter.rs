@@ -9,22 +9,12 @@ use super::scanner::{Delimiter, sample};
 /// The delimiter, and where the text starts once Excel's `sep=;` line is passed.
 pub(super) fn find(text: &str, overrides: Overrides) -> (Delimiter, usize) {
     let second_line = next_line(text, 0);
-    let first_line = text[..second_line]
-        .trim_matches(['\r', '\n', '"'])
-        .as_bytes();
+    let first_line = text[..second_line].trim_matches(['\r', '\n', '"']).as_bytes();
     let announced = first_line.strip_prefix(b"sep=").and_then(|rest| {
-        Delimiter::ALL
-            .into_iter()
-            .find(|delimiter| rest.first() == Some(&delimiter.byte()))
+        Delimiter::ALL.into_iter().find(|delimiter| rest.first() == Some(&delimiter.byte()))
     });
     let start = if announced.is_some() { second_line } else { 0 };
-    (
-        overrides
-            .delimiter
-            .or(announced)
-            .unwrap_or_else(|| sniff(text, overrides.decimal)),
-        start,
-    )
+    (overrides.delimiter.or(announced).unwrap_or_else(|| sniff(text, overrides.decimal)), start)
 }
 
 /// How well a delimiter splits the first records.
@@ -63,34 +53,22 @@ fn sniff(text: &str, decimal: Option<Decimal>) -> Delimiter {
         let wins_ties = best.digits == 0 || fit.is_regular && !best.is_regular;
         let is_credible =
             fit.delimiter != Delimiter::Spaces || fit.words < best.words + usize::from(wins_ties);
-        if fit.digits > best.digits && is_credible {
-            fit
-        } else {
-            best
-        }
+        if fit.digits > best.digits && is_credible { fit } else { best }
     });
     best.map_or(ONE_COLUMN, |fit| fit.delimiter)
 }
 
 /// `None` if the delimiter does not split most of the rows.
 fn fit(delimiter: Delimiter, records: &[Record<'_>]) -> Option<Fit> {
-    let end = records
-        .iter()
-        .rposition(Record::has_number)
-        .map_or(records.len(), |last| last + 1);
+    let end = records.iter().rposition(Record::has_number).map_or(records.len(), |last| last + 1);
     let later = &records[end / 2..end];
     let is_split = |record: &&Record<'_>| record.len() > 1;
-    let cells = records
-        .iter()
-        .filter(is_split)
-        .flat_map(|record| record.fields.iter().zip(&record.cells));
+    let cells =
+        records.iter().filter(is_split).flat_map(|record| record.fields.iter().zip(&record.cells));
     (later.iter().filter(is_split).count() * 2 >= later.len().max(1)).then(|| Fit {
         delimiter,
         is_regular: later.iter().all(|record| record.len() == later[0].len()),
-        digits: cells
-            .filter(|(_, cell)| cell.is_number())
-            .map(|(field, _)| field.text.len())
-            .sum(),
+        digits: cells.filter(|(_, cell)| cell.is_number()).map(|(field, _)| field.text.len()).sum(),
         words: later
             .iter()
             .flat_map(|record| &record.cells)
@@ -114,10 +92,7 @@ fn is_column_of_decimal_commas(lines: &[Record<'_>], decimal: Option<Decimal>) -
     };
     let is_no_integer = |row: &Record<'_>| {
         row.line.starts_with("-0,")
-            || row
-                .line
-                .split_once(",0")
-                .is_some_and(|(_, rest)| !rest.is_empty())
+            || row.line.split_once(",0").is_some_and(|(_, rest)| !rest.is_empty())
     };
     rows.iter().all(is_one_value)
         && rows.iter().any(|row| row.line.contains(','))

@@ -36,20 +36,12 @@ pub(super) fn leading_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usi
     let is_negative = bytes.first() == Some(&b'-');
     let (mut at, mut digits) = (usize::from(is_negative), 0_u64);
     while let Some(digit @ b'0'..=b'9') = bytes.get(at) {
-        digits = digits
-            .wrapping_mul(10)
-            .wrapping_add(u64::from(digit - b'0'));
+        digits = digits.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
         at += 1;
     }
     let whole = at - usize::from(is_negative);
     let (mut fraction, mut overflows) = (0, whole >= TENS.len());
-    if bytes.get(at)
-        == Some(if decimal == Decimal::Point {
-            &b'.'
-        } else {
-            &b','
-        })
-    {
+    if bytes.get(at) == Some(if decimal == Decimal::Point { &b'.' } else { &b',' }) {
         let (value, count) = fraction_digits(bytes, at + 1);
         let all = u128::from(digits) * u128::from(TENS[count.min(19)]) + value;
         overflows |= all >> 64 != 0 || count > 19 && (digits != 0 || count == 24);
@@ -71,10 +63,7 @@ pub(super) fn leading_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usi
     };
     match magnitude {
         // Signs are too random to branch on.
-        Some(x) => Some((
-            f64::from_bits(x.to_bits() | u64::from(is_negative) << 63),
-            at,
-        )),
+        Some(x) => Some((f64::from_bits(x.to_bits() | u64::from(is_negative) << 63), at)),
         None => rare_number(bytes, decimal),
     }
 }
@@ -89,10 +78,7 @@ fn fraction_digits(bytes: &[u8], at: usize) -> (u128, usize) {
     let (second, more) = eight_digits(bytes, at + 8);
     let (third, last) = eight_digits(bytes, at + 8 + more);
     let head = first * TENS[more] + second;
-    (
-        u128::from(head) * u128::from(TENS[last]) + u128::from(third),
-        8 + more + last,
-    )
+    (u128::from(head) * u128::from(TENS[last]) + u128::from(third), 8 + more + last)
 }
 
 /// The value and count of up to eight digits from `at`, taken as one word.
@@ -102,19 +88,14 @@ fn eight_digits(bytes: &[u8], at: usize) -> (u64, usize) {
     let rest = &bytes[at..];
     let word = match rest.first_chunk() {
         Some(&word) => u64::from_le_bytes(word),
-        None => rest
-            .iter()
-            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     } ^ (0x30 * EACH);
     // Adding 0x76 sets the top bit of a byte above 9.
     let count = ((word.wrapping_add(0x76 * EACH) | word) & (0x80 * EACH)).trailing_zeros() / 8;
     let ones = word.unbounded_shl(64 - 8 * count);
     let pairs = ones.wrapping_mul(10).wrapping_add(ones >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100).wrapping_add(pairs >> 16) & 0x0000_ffff_0000_ffff;
-    (
-        fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff,
-        count as usize,
-    )
+    (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff, count as usize)
 }
 
 /// A sign and two digits, as C prints an exponent.
@@ -148,16 +129,13 @@ fn rare_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usize)> {
         Decimal::Point => fast_float2::parse_partial(bytes),
         Decimal::Comma => {
             let mut with_point = [0; 32];
-            for (slot, &byte) in with_point
-                .iter_mut()
-                .zip(bytes.iter().take_while(|&&byte| byte != b'.'))
+            for (slot, &byte) in
+                with_point.iter_mut().zip(bytes.iter().take_while(|&&byte| byte != b'.'))
             {
                 *slot = if byte == b',' { b'.' } else { byte };
             }
             fast_float2::parse_partial(with_point)
         }
     };
-    parsed
-        .ok()
-        .filter(|(number, _): &(f64, _)| number.is_finite())
+    parsed.ok().filter(|(number, _): &(f64, _)| number.is_finite())
 }

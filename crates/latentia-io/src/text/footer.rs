@@ -38,17 +38,10 @@ pub(super) fn is_summary(label: &str) -> bool {
 
 /// Where each line of the footer starts, in ascending order.
 pub(super) fn find(text: &str, layout: &Layout, profile: &Profile) -> Vec<usize> {
-    let mut tail = lines_from_end(text, layout)
-        .take(MAX_FOOTER_LINES)
-        .collect::<Vec<_>>();
+    let mut tail = lines_from_end(text, layout).take(MAX_FOOTER_LINES).collect::<Vec<_>>();
     tail.reverse();
     let mut footer = Vec::new();
-    for (i, record) in tail
-        .iter()
-        .enumerate()
-        .rev()
-        .filter(|(_, record)| !record.is_blank())
-    {
+    for (i, record) in tail.iter().enumerate().rev().filter(|(_, record)| !record.is_blank()) {
         let is_set_apart = tail[..i]
             .iter()
             .rev()

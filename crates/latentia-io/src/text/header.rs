@@ -14,19 +14,11 @@ pub(super) fn names(
     delimiter: Delimiter,
 ) -> Option<Vec<String>> {
     let width = profile.width();
-    let mut names = header
-        .fields
-        .iter()
-        .map(|field| field.to_label())
-        .collect_vec();
+    let mut names = header.fields.iter().map(|field| field.to_label()).collect_vec();
     if delimiter == Delimiter::Spaces && names.len() > width {
         // Names with spaces in them are told apart by wider gaps.
         let pieces = header.line.split('\t').flat_map(|piece| piece.split("  "));
-        names = pieces
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-            .map(str::to_owned)
-            .collect();
+        names = pieces.map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect();
         if names.len() > width {
             return None;
         }
@@ -38,17 +30,10 @@ pub(super) fn names(
     {
         names.insert(0, String::new());
     }
-    if profile
-        .columns(Kind::Numeric)
-        .next_back()
-        .is_some_and(|last| last >= names.len())
-    {
+    if profile.columns(Kind::Numeric).next_back().is_some_and(|last| last >= names.len()) {
         return None;
     }
-    let named = names
-        .iter()
-        .rposition(|name| !name.is_empty())
-        .map_or(0, |last| last + 1);
+    let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     names.resize(width.max(named), String::new());
     Some(names)
 }
@@ -63,9 +48,7 @@ fn starts_with_row_names(
     let firsts = || rows.iter().map(|row| row.fields[0]);
     let are_keys = firsts().all(|field| field.text.parse::<u64>().is_ok())
         && firsts().map(|field| field.text).all_unique();
-    let starts_low = firsts()
-        .next()
-        .is_some_and(|field| matches!(field.text, "0" | "1"));
+    let starts_low = firsts().next().is_some_and(|field| matches!(field.text, "0" | "1"));
     let is_indented = header.line.starts_with(' ');
     let is_no_title =
         is_indented || profile.width() > 2 && (starts_low || delimiter != Delimiter::Spaces);

@@ -48,10 +48,7 @@ impl Layout {
         }
         // Beside labels, an empty row can only be a spacer.
         let keeps_blank_rows = keep_gaps && profile.kinds[0] != Kind::Text;
-        let top = Top {
-            records: &all,
-            profile: &profile,
-        };
+        let top = Top { records: &all, profile: &profile };
         let (header, first_row) = top.split(overrides.header);
         let rows = top.rows_from(first_row);
 
@@ -60,9 +57,8 @@ impl Layout {
                 .filter(|_| overrides.header != Some(false))
         };
         let header = header.map(|i| all[i].clone()).or_else(commented);
-        let names = header
-            .as_ref()
-            .and_then(|header| header::names(header, &rows, &profile, delimiter));
+        let names =
+            header.as_ref().and_then(|header| header::names(header, &rows, &profile, delimiter));
         let header = header.filter(|_| names.is_some());
         notes.push(match &header {
             Some(header) if header.has_number() => {
@@ -81,16 +77,11 @@ impl Layout {
         let first_row = first_row - all[..first_row].iter().rev().take_while(is_gap_row).count();
         let is_skipped = |record: &&Record<'_>| {
             !record.is_blank()
-                && header
-                    .as_ref()
-                    .is_none_or(|header| header.span.end != record.span.end)
+                && header.as_ref().is_none_or(|header| header.span.end != record.span.end)
         };
         let second_name = names.as_ref().and_then(|names| names.get(1));
-        let emptiness = if top.rows_from(0).len() > 1 {
-            ErrorKind::NoColumns
-        } else {
-            ErrorKind::NoRows
-        };
+        let emptiness =
+            if top.rows_from(0).len() > 1 { ErrorKind::NoColumns } else { ErrorKind::NoRows };
         let mut layout = Self {
             delimiter,
             width: names.as_ref().map_or(profile.width(), Vec::len),
@@ -132,12 +123,8 @@ impl<'a> Top<'a> {
 
     /// The records from `first` on that have the table's width.
     fn rows_from(&self, first: usize) -> Vec<&'a Record<'a>> {
-        let records = self
-            .content(first..self.records.len())
-            .map(|i| &self.records[i]);
-        records
-            .filter(|record| record.len() == self.profile.width())
-            .collect()
+        let records = self.content(first..self.records.len()).map(|i| &self.records[i]);
+        records.filter(|record| record.len() == self.profile.width()).collect()
     }
 
     fn is_names(&self, i: usize) -> bool {
@@ -153,10 +140,7 @@ impl<'a> Top<'a> {
                 && self.profile.count(&self.records[i]).1 == 0
                 && self.records[i].cells.contains(&Cell::Missing)
         };
-        let first = self
-            .content(0..first_numbers)
-            .find(is_row)
-            .unwrap_or(first_numbers);
+        let first = self.content(0..first_numbers).find(is_row).unwrap_or(first_numbers);
         match (has_header, named) {
             (Some(false), Some(header)) if self.records[header].len() == self.profile.width() => {
                 (None, header)
@@ -284,9 +268,7 @@ impl<'a> Top<'a> {
         delimiter: Delimiter,
         first_row: usize,
     ) -> Option<Record<'t>> {
-        let comment = self.records[..first_row]
-            .iter()
-            .rfind(|record| !record.is_blank())?;
+        let comment = self.records[..first_row].iter().rfind(|record| !record.is_blank())?;
         let names = comment.line.strip_prefix('#')?;
         // A lone `#` is itself the name of a column.
         let skip = if comment.fields[0].text == "#" && delimiter != Delimiter::Spaces {

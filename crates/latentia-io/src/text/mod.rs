@@ -77,11 +77,7 @@ pub(crate) fn read(
     let chosen = selection.resolve(layout.width, layout.names.as_deref())?;
     let columns = Columns::classify(&text, &layout, &census, keep_gaps);
     let (values, labels) = columns.choose(&chosen, notes)?;
-    let numeric = columns
-        .numeric()
-        .into_iter()
-        .map(|j| (j, marks[j]))
-        .collect();
+    let numeric = columns.numeric().into_iter().map(|j| (j, marks[j])).collect();
     let is_complete = census.is_complete(&values);
     let frame = Frame {
         matrix: body.into_matrix(census.starts.len(), &values)?,
@@ -111,10 +107,7 @@ fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
 /// Gives files that are not tables of text a better message than a complaint about their cells.
 fn refuse_binary(bytes: &[u8]) -> Result<()> {
     let (head, _) = decode(&bytes[..bytes.len().min(1024)]);
-    let controls = head
-        .chars()
-        .filter(|c| c.is_control() && !c.is_whitespace())
-        .count();
+    let controls = head.chars().filter(|c| c.is_control() && !c.is_whitespace()).count();
     if controls > 8 && controls * 20 > head.len() / 2 {
         return Err(ErrorKind::unsupported(
             "this binary format",
@@ -130,20 +123,10 @@ fn left_out_lines(
     census: &Census,
 ) -> impl Iterator<Item = Note> + use<> {
     // What looked like a footer may have been the end of a quoted field.
-    let outside = layout
-        .skipped
-        .iter()
-        .filter(|&&at| at < layout.body.start || at >= census.end);
-    let skipped = outside
-        .chain(&census.remarks)
-        .copied()
-        .sorted()
-        .collect_vec();
-    let inner_blanks = census
-        .blank_rows
-        .iter()
-        .filter(|&at| Some(at) < census.starts.last())
-        .count();
+    let outside = layout.skipped.iter().filter(|&&at| at < layout.body.start || at >= census.end);
+    let skipped = outside.chain(&census.remarks).copied().sorted().collect_vec();
+    let inner_blanks =
+        census.blank_rows.iter().filter(|&at| Some(at) < census.starts.last()).count();
     let skipped = (!skipped.is_empty()).then(|| Note::SkippedLines(line_numbers(text, &skipped)));
     skipped.into_iter().chain(
         (inner_blanks > 0 && !layout.keeps_blank_rows).then_some(Note::BlankRows(inner_blanks)),

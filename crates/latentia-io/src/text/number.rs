@@ -68,11 +68,7 @@ impl Cell {
     }
 
     pub(super) fn number(self) -> Option<f64> {
-        if let Self::Number(number) = self {
-            Some(number)
-        } else {
-            None
-        }
+        if let Self::Number(number) = self { Some(number) } else { None }
     }
 
     pub(super) fn is_number(self) -> bool {
@@ -94,22 +90,13 @@ fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
     }
     let text: String = text.chars().map(to_ascii).collect();
     let text = without_currency(&text);
-    let bracketed = text
-        .strip_prefix('(')
-        .and_then(|rest| rest.strip_suffix(')'));
-    let negated = bracketed
-        .or(text.strip_prefix('-'))
-        .or(text.strip_suffix('-'));
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negated = bracketed.or(text.strip_prefix('-')).or(text.strip_suffix('-'));
     let text = without_currency(negated.or(text.strip_prefix('+')).unwrap_or(text));
-    let (text, is_percent) = text
-        .strip_suffix('%')
-        .map_or((text, false), |rest| (rest.trim_end(), true));
+    let (text, is_percent) =
+        text.strip_suffix('%').map_or((text, false), |rest| (rest.trim_end(), true));
 
-    let (mark, grouping) = if decimal == Decimal::Point {
-        ('.', ',')
-    } else {
-        (',', '.')
-    };
+    let (mark, grouping) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
     let separators = [grouping, ' ', '\''];
     let mut digits = match whole.contains(separators) {
@@ -158,15 +145,11 @@ fn to_ascii(c: char) -> char {
 fn without_currency(text: &str) -> &str {
     // A code must stand apart from the digits, or labels such as `kr1` would be numbers.
     let without_code = CURRENCY_CODES.iter().find_map(|code| {
-        let prefixed = text
-            .strip_prefix(code)
-            .filter(|rest| code.ends_with('$') || rest.starts_with(' '));
+        let prefixed =
+            text.strip_prefix(code).filter(|rest| code.ends_with('$') || rest.starts_with(' '));
         prefixed.or(text.strip_suffix(code).filter(|rest| rest.ends_with(' ')))
     });
-    without_code
-        .unwrap_or(text)
-        .trim_matches(CURRENCY_SIGNS)
-        .trim()
+    without_code.unwrap_or(text).trim_matches(CURRENCY_SIGNS).trim()
 }
 
 /// Whether digits come in threes, as in `1,234,567`, or in India's `12,34,567`.
@@ -176,9 +159,7 @@ fn is_grouped(whole: &str, separators: [char; 3]) -> bool {
         return false;
     };
     let middle_has = |length| middle.iter().all(|group| group.len() == length);
-    groups
-        .iter()
-        .all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
+    groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
         && (1..=3).contains(&first.len())
         && !first.starts_with('0')
         && (middle_has(3) || middle_has(2) && first.len() < 3 && whole.contains(','))

@@ -17,19 +17,9 @@ pub(super) fn is_header(first: &Record<'_>, rows: &[&Record<'_>], profile: &Prof
     if rows.is_empty() {
         return false;
     }
-    let (columns, numbers) = first
-        .cells
-        .iter()
-        .enumerate()
-        .filter_map(|(j, cell)| Some((j, cell.number()?)))
-        .unzip();
-    let row = Candidate {
-        first,
-        rows,
-        profile,
-        columns,
-        numbers,
-    };
+    let (columns, numbers) =
+        first.cells.iter().enumerate().filter_map(|(j, cell)| Some((j, cell.number()?))).unzip();
+    let row = Candidate { first, rows, profile, columns, numbers };
     row.is_quoted_alone()
         || !row.numbers.is_empty()
             && (row.heads_an_index()
@@ -52,10 +42,7 @@ struct Candidate<'a> {
 impl Candidate<'_> {
     /// Programs that quote names leave values bare.
     fn is_quoted_alone(&self) -> bool {
-        let (names, value) = (
-            &self.first.fields,
-            self.rows[0].fields[self.profile.width() - 1],
-        );
+        let (names, value) = (&self.first.fields, self.rows[0].fields[self.profile.width() - 1]);
         let is_bare = !value.quoted && !value.text.is_empty();
         let may_guard_commas =
             names.iter().any(|name| name.text.contains(',')) && value.text.parse::<i64>().is_ok();
@@ -75,20 +62,12 @@ impl Candidate<'_> {
         };
         let is_counter = |from: usize| {
             self.rows.len() > 2
-                && self
-                    .rows
-                    .iter()
-                    .zip(from..)
-                    .all(|(row, i)| row.fields[0].text == i.to_string())
+                && self.rows.iter().zip(from..).all(|(row, i)| row.fields[0].text == i.to_string())
         };
         let has_names_below =
             self.profile.kinds[0] == Kind::Text && self.numbers.is_sorted_by(|a, b| a < b);
         self.first.cells[0] == Cell::Blank
-            && self
-                .columns
-                .iter()
-                .copied()
-                .eq(1..self.first.filled().count() + 1)
+            && self.columns.iter().copied().eq(1..self.first.filled().count() + 1)
             && (self.counts_from_zero()
                 || has_names_below
                 || is_counter(0)
@@ -111,11 +90,7 @@ impl Candidate<'_> {
                         || field.text.starts_with(char::is_alphabetic)
                 })
         };
-        let second = self.rows[0]
-            .cells
-            .iter()
-            .filter_map(|cell| cell.number())
-            .collect_vec();
+        let second = self.rows[0].cells.iter().filter_map(|cell| cell.number()).collect_vec();
         let is_long_run = self.numbers.len() >= 5 && !is_evenly_spaced(&second);
         let is_symmetric =
             self.numbers.len() > 1 && self.below(0).eq(self.numbers[1..].iter().copied());
@@ -146,9 +121,7 @@ impl Candidate<'_> {
 
     fn has_corner_name(&self) -> bool {
         let corner = self.first.fields[0].text;
-        CORNER_NAMES
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(corner))
+        CORNER_NAMES.iter().any(|name| name.eq_ignore_ascii_case(corner))
             && self.rows.iter().all(|row| row.fields[0].text != corner)
     }
 
@@ -160,10 +133,7 @@ impl Candidate<'_> {
         is_ordered
             && self.numbers.len() + self.profile.count(self.first).1 >= 2
             && self.numbers.iter().all(is_year)
-            && self
-                .columns
-                .iter()
-                .all(|&j| self.first.fields[j].text.len() == 4)
+            && self.columns.iter().all(|&j| self.first.fields[j].text.len() == 4)
             && self
                 .columns
                 .iter()
@@ -183,25 +153,15 @@ impl Candidate<'_> {
     }
 
     fn counts_from_zero(&self) -> bool {
-        self.first
-            .filled()
-            .zip(0_usize..)
-            .all(|(name, j)| name == j.to_string())
+        self.first.filled().zip(0_usize..).all(|(name, j)| name == j.to_string())
     }
 
     fn below(&self, j: usize) -> impl Iterator<Item = f64> {
-        self.rows
-            .iter()
-            .filter_map(move |row| row.cells.get(j)?.number())
+        self.rows.iter().filter_map(move |row| row.cells.get(j)?.number())
     }
 }
 
 fn is_evenly_spaced(numbers: &[f64]) -> bool {
-    let steps = numbers
-        .windows(2)
-        .map(|pair| pair[1] - pair[0])
-        .collect_vec();
-    steps
-        .iter()
-        .all(|&step| step != 0.0 && (step - steps[0]).abs() <= 1e-6 * step.abs())
+    let steps = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect_vec();
+    steps.iter().all(|&step| step != 0.0 && (step - steps[0]).abs() <= 1e-6 * step.abs())
 }

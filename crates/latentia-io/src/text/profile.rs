@@ -24,13 +24,9 @@ pub(super) struct Profile {
 
 impl Profile {
     pub(super) fn of(records: &[Record<'_>]) -> Self {
-        let mut candidates = records
-            .iter()
-            .filter(|record| !record.is_blank() && !record.is_remark(record.len()));
-        let mut rows = candidates
-            .clone()
-            .filter(|record| record.has_number())
-            .collect_vec();
+        let mut candidates =
+            records.iter().filter(|record| !record.is_blank() && !record.is_remark(record.len()));
+        let mut rows = candidates.clone().filter(|record| record.has_number()).collect_vec();
         if rows.is_empty() {
             // With nothing but gaps or words, the last record is the likeliest row.
             rows.extend(candidates.next_back());
@@ -38,10 +34,7 @@ impl Profile {
         // Details such as `Rate,250` may outnumber the rows of a short table.
         let is_detail =
             |i: usize| i < rows.len() / 2 && rows[i].len() == 2 && rows[i].cells[0] == Cell::Word;
-        let lengths = (0..rows.len())
-            .filter(|&i| !is_detail(i))
-            .map(|i| rows[i].len())
-            .counts();
+        let lengths = (0..rows.len()).filter(|&i| !is_detail(i)).map(|i| rows[i].len()).counts();
         // Of two lengths that are as common, the longer is whole.
         let width = lengths
             .into_iter()
@@ -59,9 +52,7 @@ impl Profile {
                 Kind::Numeric
             }
         };
-        Self {
-            kinds: (0..width).map(kind).collect(),
-        }
+        Self { kinds: (0..width).map(kind).collect() }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -90,9 +81,7 @@ impl Profile {
 
     /// Whether `record` reaches the last column of numbers.
     pub(super) fn is_spanned_by(&self, record: &Record<'_>) -> bool {
-        self.columns(Kind::Numeric)
-            .next_back()
-            .is_none_or(|last| last < record.len())
+        self.columns(Kind::Numeric).next_back().is_none_or(|last| last < record.len())
     }
 
     /// Whether `record` has words where the rows have numbers, and too many to be a title.

@@ -15,16 +15,9 @@ pub(super) struct Field<'a> {
 impl Field<'_> {
     /// The text as its author meant it: with quotes undoubled, and no guard against formulas.
     pub(super) fn to_label(self) -> String {
-        let text = self
-            .text
-            .strip_prefix('\'')
-            .filter(|rest| needs_guard(rest))
-            .unwrap_or(self.text);
-        if self.quoted {
-            text.replace("\"\"", "\"")
-        } else {
-            text.to_owned()
-        }
+        let text =
+            self.text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(self.text);
+        if self.quoted { text.replace("\"\"", "\"") } else { text.to_owned() }
     }
 }
 
@@ -46,10 +39,7 @@ impl Record<'_> {
 
     /// The texts of the fields that are not blank.
     pub(super) fn filled(&self) -> impl Iterator<Item = &str> {
-        self.fields
-            .iter()
-            .map(|field| field.text)
-            .filter(|text| !text.is_empty())
+        self.fields.iter().map(|field| field.text).filter(|text| !text.is_empty())
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -66,8 +56,7 @@ impl Record<'_> {
         // `#1` and `#ff0000` are labels, and `#N/A` is a gap.
         let is_row =
             || self.len() == width && (self.has_number() || self.cells[0] == Cell::Missing);
-        line.strip_prefix('#')
-            .is_some_and(|rest| rest.starts_with(' ') || !is_row())
+        line.strip_prefix('#').is_some_and(|rest| rest.starts_with(' ') || !is_row())
             || line.starts_with("```")
             || (line.contains("---") || line.contains("==="))
                 && line.bytes().all(|byte| b"-=+|:,; \t".contains(&byte))

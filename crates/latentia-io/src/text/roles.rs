@@ -68,20 +68,12 @@ impl<'a> Columns<'a> {
                 Role::Empty
             }
         };
-        Self {
-            text,
-            layout,
-            census,
-            roles: (0..layout.width).map(role).collect(),
-        }
+        Self { text, layout, census, roles: (0..layout.width).map(role).collect() }
     }
 
     /// Every column of numbers, whatever the user chose.
     pub(super) fn numeric(&self) -> Vec<usize> {
-        self.roles
-            .iter()
-            .positions(|&role| role == Role::Values)
-            .collect()
+        self.roles.iter().positions(|&role| role == Role::Values).collect()
     }
 
     /// The columns of values, with the one to set aside last, and the columns of labels.
@@ -122,20 +114,13 @@ impl<'a> Columns<'a> {
         if let Some(at) = values.iter().filter_map(|&j| tallies[j].first_absent).min() {
             return Err(ragged(self.text, self.layout, at));
         }
-        let Some((at, j)) = values
-            .iter()
-            .filter_map(|&j| Some((tallies[j].first_word?, j)))
-            .min()
+        let Some((at, j)) = values.iter().filter_map(|&j| Some((tallies[j].first_word?, j))).min()
         else {
             return Ok(());
         };
         let row = self.census.starts.partition_point(|&start| start < at);
         Err(ErrorKind::NotANumber {
-            place: Place {
-                line: Some(line_number(self.text, at)),
-                row,
-                column: self.column(j),
-            },
+            place: Place { line: Some(line_number(self.text, at)), row, column: self.column(j) },
             value: self.cell(at, j).chars().take(60).collect(),
             first_row: row == 0 && self.layout.names.is_none(),
         })
@@ -151,14 +136,11 @@ impl<'a> Columns<'a> {
         let sample = &self.census.starts[..self.census.starts.len().min(100)];
         let tells_apart =
             |j| sample.iter().map(|&at| self.cell(at, j)).unique().count() * 2 > sample.len();
-        (0..self.roles.len())
-            .filter(is_free)
-            .take(32)
-            .min_by_key(|&j| match self.roles[j] {
-                _ if self.census.tallies[j].words > 0 && tells_apart(j) => 0,
-                Role::Index => 1,
-                _ => 2,
-            })
+        (0..self.roles.len()).filter(is_free).take(32).min_by_key(|&j| match self.roles[j] {
+            _ if self.census.tallies[j].words > 0 && tells_apart(j) => 0,
+            Role::Index => 1,
+            _ => 2,
+        })
     }
 
     fn cell(&self, at: usize, j: usize) -> &'a str {
@@ -176,11 +158,7 @@ impl<'a> Columns<'a> {
 fn has_placeholders(text: &str, layout: &Layout, census: &Census, j: usize) -> bool {
     let cell = |&at: &usize| Scanner::new(text, layout.delimiter, at).nth_field(j);
     let sample = census.starts.iter().take(200).filter_map(cell);
-    let distinct = sample
-        .map(|field| field.text)
-        .unique()
-        .map(Cell::guess)
-        .collect_vec();
+    let distinct = sample.map(|field| field.text).unique().map(Cell::guess).collect_vec();
     let words = distinct.iter().filter(|&&cell| cell == Cell::Word).count();
     words <= 2 && distinct.iter().filter(|cell| cell.is_number()).count() > 2
 }

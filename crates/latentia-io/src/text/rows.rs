@@ -50,15 +50,8 @@ impl TextRows {
                 self.layout.delimiter,
                 self.starts[rows.map_or(i, |rows| rows[i])],
             );
-            let cell = |j| {
-                scanner
-                    .clone()
-                    .nth_field(j)
-                    .map_or_else(String::new, Field::to_label)
-            };
-            others
-                .iter()
-                .fold(cell(first), |label, &j| label + " " + &cell(j))
+            let cell = |j| scanner.clone().nth_field(j).map_or_else(String::new, Field::to_label);
+            others.iter().fold(cell(first), |label, &j| label + " " + &cell(j))
         };
         let all = 0..rows.map_or(self.starts.len(), <[_]>::len);
         Some(if all.len() > 50_000 {
@@ -94,9 +87,6 @@ impl TextRows {
             );
             Ok(())
         })?;
-        Ok(Matrix::new(
-            Buffer::F64(values),
-            Shape::by_row(rows.len(), self.numeric.len()),
-        ))
+        Ok(Matrix::new(Buffer::F64(values), Shape::by_row(rows.len(), self.numeric.len())))
     }
 }

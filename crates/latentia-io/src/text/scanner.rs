@@ -24,13 +24,8 @@ pub enum Delimiter {
 }
 
 impl Delimiter {
-    pub(super) const ALL: [Self; 5] = [
-        Self::Tab,
-        Self::Semicolon,
-        Self::Pipe,
-        Self::Comma,
-        Self::Spaces,
-    ];
+    pub(super) const ALL: [Self; 5] =
+        [Self::Tab, Self::Semicolon, Self::Pipe, Self::Comma, Self::Spaces];
 
     pub(super) fn byte(self) -> u8 {
         match self {
@@ -55,17 +50,8 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(text: &'a str, delimiter: Delimiter, at: usize) -> Self {
-        let other = if delimiter == Delimiter::Spaces {
-            b'\t'
-        } else {
-            delimiter.byte()
-        };
-        Self {
-            text,
-            delimiter,
-            marks: [delimiter.byte(), other],
-            at,
-        }
+        let other = if delimiter == Delimiter::Spaces { b'\t' } else { delimiter.byte() };
+        Self { text, delimiter, marks: [delimiter.byte(), other], at }
     }
 
     /// The byte at `at`. The text behaves as if it ended in a line break.
@@ -108,9 +94,7 @@ impl<'a> Scanner<'a> {
             let is_last = || {
                 delimiter == b' '
                     && matches!(
-                        rest[length..]
-                            .iter()
-                            .find(|&&byte| byte != b' ' && byte != b'\t'),
+                        rest[length..].iter().find(|&&byte| byte != b' ' && byte != b'\t'),
                         None | Some(b'\n' | b'\r')
                     )
             };
@@ -130,19 +114,13 @@ impl<'a> Scanner<'a> {
         let start = self.after_padding(self.at);
         if let Some((close, end)) = self.closing_quote(start) {
             self.at = end;
-            return Field {
-                text: trim(&self.text[start + 1..close]),
-                quoted: true,
-            };
+            return Field { text: trim(&self.text[start + 1..close]), quoted: true };
         }
         self.at = start;
         while !self.ends_field(self.at) {
             self.at += 1;
         }
-        Field {
-            text: trim(&self.text[start..self.at]),
-            quoted: false,
-        }
+        Field { text: trim(&self.text[start..self.at]), quoted: false }
     }
 
     /// Where a quote at `open` closes, and where its field ends. Other quotes are ordinary text.
@@ -262,8 +240,5 @@ pub(super) fn sample(text: &str, delimiter: Delimiter, at: usize) -> Vec<Record<
         numeric <= 200
             && !(is_long && filled > 12 && (numeric > 8 || record.span.start - at > 1 << 18))
     };
-    Scanner::new(text, delimiter, at)
-        .take(10_000)
-        .take_while(is_needed)
-        .collect()
+    Scanner::new(text, delimiter, at).take(10_000).take_while(is_needed).collect()
 }

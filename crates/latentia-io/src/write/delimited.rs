@@ -26,10 +26,8 @@ pub(super) fn matrix(
         let numbered = || (0..ncols).map(|j| j.to_string()).collect();
         // An empty corner marks the first column as labels, whatever they look like.
         let corner = labels.map(|_| String::new());
-        let names: Vec<_> = corner
-            .into_iter()
-            .chain(names.map_or_else(numbered, <[_]>::to_vec))
-            .collect();
+        let names: Vec<_> =
+            corner.into_iter().chain(names.map_or_else(numbered, <[_]>::to_vec)).collect();
         write_header(out, delimiter, &names)?;
     }
     let block_rows = BLOCK_CELLS.div_ceil(ncols.max(1));
@@ -68,11 +66,7 @@ pub(super) fn rows(
     rows: &[usize],
 ) -> io::Result<()> {
     // Whoever saved CSV with semicolons has a spreadsheet that expects them.
-    let delimiter = if delimiter == b',' && source.has_semicolons() {
-        b';'
-    } else {
-        delimiter
-    };
+    let delimiter = if delimiter == b',' && source.has_semicolons() { b';' } else { delimiter };
     if let Some(names) = source.header() {
         write_header(out, delimiter, names)?;
     }
@@ -82,9 +76,8 @@ pub(super) fn rows(
         _ if text.as_bytes().contains(&delimiter) => quote(text),
         _ => text.to_owned(),
     };
-    source.try_for_each(rows, |cells| {
-        write_line(out, delimiter, cells.iter().map(|text| cell(text)))
-    })
+    source
+        .try_for_each(rows, |cells| write_line(out, delimiter, cells.iter().map(|text| cell(text))))
 }
 
 fn write_header(out: &mut dyn Write, delimiter: u8, names: &[String]) -> io::Result<()> {
@@ -103,11 +96,7 @@ fn write_line(
     delimiter: u8,
     cells: impl Iterator<Item = String>,
 ) -> io::Result<()> {
-    writeln!(
-        out,
-        "{}",
-        itertools::join(cells, &char::from(delimiter).to_string())
-    )
+    writeln!(out, "{}", itertools::join(cells, &char::from(delimiter).to_string()))
 }
 
 fn blank(delimiter: u8) -> &'static str {

@@ -74,22 +74,15 @@ fn matrix(
     labels: Option<&[String]>,
 ) -> Result<()> {
     let (nrows, ncols) = values.shape();
-    for (what, given, expected) in [
-        ("column names", names, ncols),
-        ("row labels", labels, nrows),
-    ] {
+    for (what, given, expected) in [("column names", names, ncols), ("row labels", labels, nrows)] {
         if let Some(found) = given.map(<[_]>::len).filter(|&found| found != expected) {
-            return Err(ErrorKind::WrongCount {
-                what,
-                found,
-                expected,
-            });
+            return Err(ErrorKind::WrongCount { what, found, expected });
         }
     }
     match Format::of(path)? {
-        Format::Text(delimiter) => create(path, |out| {
-            Ok(delimited::matrix(out, delimiter, values, names, labels)?)
-        }),
+        Format::Text(delimiter) => {
+            create(path, |out| Ok(delimited::matrix(out, delimiter, values, names, labels)?))
+        }
         Format::Array(format) => create(path, |out| format.write(out, Content::Floats(values))),
     }
 }
@@ -97,9 +90,7 @@ fn matrix(
 pub(crate) fn original_rows(path: &Path, original: &Original, rows: &[usize]) -> Result<()> {
     let frame = match (original, Format::of(path)?) {
         (Original::Text(source), Format::Text(delimiter)) => {
-            return create(path, |out| {
-                Ok(delimited::rows(out, delimiter, source, rows)?)
-            });
+            return create(path, |out| Ok(delimited::rows(out, delimiter, source, rows)?));
         }
         (Original::Array(array), Format::Array(format)) => {
             let array = array.select_rows(rows)?;
@@ -111,10 +102,5 @@ pub(crate) fn original_rows(path: &Path, original: &Original, rows: &[usize]) ->
         }
         (Original::Transposed(frame), _) => frame.select_rows(rows)?,
     };
-    matrix(
-        path,
-        frame.matrix.values(),
-        frame.names.as_deref(),
-        frame.labels.as_deref(),
-    )
+    matrix(path, frame.matrix.values(), frame.names.as_deref(), frame.labels.as_deref())
 }

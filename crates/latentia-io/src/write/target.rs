@@ -23,17 +23,8 @@ impl Format {
         if is_stream(path) {
             return Ok(Self::Text(b','));
         }
-        let unpacked = if is_gzip(path) {
-            path.with_extension("")
-        } else {
-            path.to_owned()
-        };
-        match unpacked
-            .extension()
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-            .to_str()
-        {
+        let unpacked = if is_gzip(path) { path.with_extension("") } else { path.to_owned() };
+        match unpacked.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => Ok(Self::Text(b',')),
             Some("tsv") => Ok(Self::Text(b'\t')),
             Some("txt") => Ok(Self::Text(b' ')),
@@ -46,8 +37,7 @@ impl Format {
 }
 
 fn is_gzip(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 /// Checks that a file can go at `path` and would not replace one of `inputs`.
@@ -58,13 +48,10 @@ pub(super) fn check(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Pat
     if path.is_dir() {
         return Err(ErrorKind::IsFolder);
     }
-    if let Some(folder) = path
-        .parent()
-        .filter(|folder| *folder != Path::new("") && !folder.is_dir())
+    if let Some(folder) =
+        path.parent().filter(|folder| *folder != Path::new("") && !folder.is_dir())
     {
-        return Err(ErrorKind::NoFolder {
-            folder: folder.to_owned(),
-        });
+        return Err(ErrorKind::NoFolder { folder: folder.to_owned() });
     }
     // Only regular files are compared, since opening a pipe would block.
     let is_output = |input: &Path| {

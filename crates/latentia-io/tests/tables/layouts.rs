@@ -44,15 +44,9 @@ fn headers_of_numbers_are_not_data() {
         (",0,1\n7,1.5,20\n3,-3,4.25\n9,5,6\n", ["0", "1"]),
         ("     0  1\n0  1.5 20\n1 -3 4.25\n2 5 6\n", ["0", "1"]),
         ("2019,2020\n1.5,20\n-3,4.25\n5,6\n", ["2019", "2020"]),
-        (
-            "Output\nland,2019,2020\na,1.5,20\nb,-3,4.25\nc,5,6\n",
-            ["2019", "2020"],
-        ),
+        ("Output\nland,2019,2020\na,1.5,20\nb,-3,4.25\nc,5,6\n", ["2019", "2020"]),
         ("sample,10,50\na,1.5,20\nb,-3,4.25\nc,5,6\n", ["10", "50"]),
-        (
-            "\"x\",\"y\"\n\"1\",1.5,20\n\"2\",-3,4.25\n\"3\",5,6\n",
-            ["x", "y"],
-        ),
+        ("\"x\",\"y\"\n\"1\",1.5,20\n\"2\",-3,4.25\n\"3\",5,6\n", ["x", "y"]),
     ] {
         let table = read(text);
         assert_eq!(rows(&table), VALUES, "{text:?}");
@@ -74,11 +68,7 @@ fn a_first_row_of_data_is_not_a_header() {
         ("7\n8\n", &[7.0]),
     ] {
         let table = read(text);
-        assert_eq!(
-            (table.nrows(), &rows(&table)[0][..]),
-            (2, first),
-            "{text:?}"
-        );
+        assert_eq!((table.nrows(), &rows(&table)[0][..]), (2, first), "{text:?}");
         assert_eq!(table.column_names(), None, "{text:?}");
     }
 }
@@ -133,19 +123,10 @@ fn a_square_matrix_keeps_its_names_on_both_sides() {
 
 #[test]
 fn overrides_win() {
+    assert_eq!(rows(&read_with(&Reader::new().header(true), "5,7\n1,2\n")), [[1.0, 2.0]]);
+    assert_eq!(read_with(&Reader::new().header(false), "2019,2020\n1,2\n").nrows(), 2);
     assert_eq!(
-        rows(&read_with(&Reader::new().header(true), "5,7\n1,2\n")),
-        [[1.0, 2.0]]
-    );
-    assert_eq!(
-        read_with(&Reader::new().header(false), "2019,2020\n1,2\n").nrows(),
-        2
-    );
-    assert_eq!(
-        rows(&read_with(
-            &Reader::new().delimiter(Delimiter::Comma),
-            "pairs\n1,5\n2,6\n"
-        )),
+        rows(&read_with(&Reader::new().delimiter(Delimiter::Comma), "pairs\n1,5\n2,6\n")),
         [[1.0, 5.0], [2.0, 6.0]]
     );
 }
@@ -153,19 +134,13 @@ fn overrides_win() {
 #[test]
 fn notes_name_what_was_left_out() {
     let table = read("Title\nx,y,z\n1,2,3\n# aside\n4,5,7\nTotal,7,10\n");
-    assert_eq!(
-        table.notes(),
-        [Note::Header(2), Note::SkippedLines(vec![1, 4, 6])]
-    );
+    assert_eq!(table.notes(), [Note::Header(2), Note::SkippedLines(vec![1, 4, 6])]);
 }
 
 #[test]
 fn faults_are_named_with_their_place() {
     for (text, cause) in [
-        (
-            "x,y\n1,2\n3,oops\n5,6\n",
-            "line 3 (row 1), column 1 (\"y\"): \"oops\"",
-        ),
+        ("x,y\n1,2\n3,oops\n5,6\n", "line 3 (row 1), column 1 (\"y\"): \"oops\""),
         ("x,y\r\noops,2\r\n3,4\r\n", "line 2 (row 0), column 0"),
         ("n,y\na,oops\nb,4\nc,5\n", "line 2"),
         ("a,1\nb,oops\nc,5\n", "line 2"),
@@ -185,34 +160,16 @@ fn faults_are_named_with_their_place() {
 
 #[test]
 fn utf16_with_a_mark_is_decoded() {
-    let bytes: Vec<_> = "\u{feff}é\ty\n1\t2\n"
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    assert_eq!(
-        try_read(&Reader::new(), bytes)
-            .unwrap()
-            .column_names()
-            .unwrap(),
-        ["é", "y"]
-    );
+    let bytes: Vec<_> = "\u{feff}é\ty\n1\t2\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(try_read(&Reader::new(), bytes).unwrap().column_names().unwrap(), ["é", "y"]);
 }
 
 #[test]
 fn chunks_may_be_cut_inside_quoted_fields() {
     const ROWS: usize = 30_000;
     let decoys = "9,9,9\n".repeat(20);
-    let text: String = (0..ROWS)
-        .map(|i| format!("{i},0.5,\"{decoys}end\"\n"))
-        .collect();
+    let text: String = (0..ROWS).map(|i| format!("{i},0.5,\"{decoys}end\"\n")).collect();
     let table = read(&text);
-    assert_eq!(
-        rows(&table),
-        Vec::from_iter((0..ROWS).map(|i| [i as f64, 0.5]))
-    );
-    assert_refused(
-        &Reader::new(),
-        text + "1,oops,a\n",
-        &format!("line {}", 21 * ROWS + 1),
-    );
+    assert_eq!(rows(&table), Vec::from_iter((0..ROWS).map(|i| [i as f64, 0.5])));
+    assert_refused(&Reader::new(), text + "1,oops,a\n", &format!("line {}", 21 * ROWS + 1));
 }

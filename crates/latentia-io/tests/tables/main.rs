@@ -55,9 +55,5 @@ fn assert_refused(reader: &Reader, contents: impl AsRef<[u8]>, cause: &str) {
 }
 
 fn rows(table: &Table) -> Vec<Vec<f64>> {
-    table
-        .to_matrix()
-        .row_iter()
-        .map(|row| row.iter().copied().collect())
-        .collect()
+    table.to_matrix().row_iter().map(|row| row.iter().copied().collect()).collect()
 }

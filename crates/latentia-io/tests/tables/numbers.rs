@@ -25,11 +25,7 @@ fn dressed_numbers_have_their_plain_values() {
         ("1.5D+02", 150.0),
         ("TRUE", 1.0),
     ] {
-        assert_eq!(
-            rows(&read(&format!("x\ty\n{cell}\t1\n2\t3\n")))[0],
-            [value, 1.0],
-            "{cell}"
-        );
+        assert_eq!(rows(&read(&format!("x\ty\n{cell}\t1\n2\t3\n")))[0], [value, 1.0], "{cell}");
     }
 }
 
@@ -60,14 +56,7 @@ fn decimals_of_every_length_are_correctly_rounded() {
 
 #[test]
 fn dates_and_codes_are_text() {
-    for cell in [
-        "31.01.2024",
-        "1/31/2024",
-        "2024-01-31",
-        "12:30",
-        "A1",
-        "10.0.0.1",
-    ] {
+    for cell in ["31.01.2024", "1/31/2024", "2024-01-31", "12:30", "A1", "10.0.0.1"] {
         let table = read(&format!("when;x\n{cell};1\n{cell};2\n"));
         assert_eq!(rows(&table), [[1.0], [2.0]], "{cell}");
     }
@@ -80,18 +69,12 @@ fn an_ambiguous_mark_is_settled_by_other_cells_or_refused() {
     assert_eq!(rows(&read("\"1,234\",5\n2,3\n"))[0], [1234.0, 5.0]);
     let text = "x\ty\n1,234\t5\n2\t3\n";
     assert_refused(&Reader::new(), text, "--decimal");
-    assert_eq!(
-        rows(&read_with(&Reader::new().decimal(Decimal::Comma), text))[0],
-        [1.234, 5.0]
-    );
+    assert_eq!(rows(&read_with(&Reader::new().decimal(Decimal::Comma), text))[0], [1.234, 5.0]);
 }
 
 #[test]
 fn a_decimal_comma_may_first_appear_late() {
-    assert_eq!(
-        rows(&read(&("1;2\n".repeat(5000) + "1,5;2\n")))[5000],
-        [1.5, 2.0]
-    );
+    assert_eq!(rows(&read(&("1;2\n".repeat(5000) + "1,5;2\n")))[5000], [1.5, 2.0]);
 }
 
 #[test]

@@ -30,12 +30,8 @@ const WORDS: [&str; 14] = [
 fn random_value(rng: &mut ChaCha8Rng) -> f64 {
     match rng.random_range(0..4) {
         0 => rng.random_range(0..3).into(),
-        1 => *[-0.0, 1.234, 2020.0, f64::MAX, 5e-324, f64::NAN]
-            .choose(rng)
-            .unwrap(),
-        _ => Some(f64::from_bits(rng.random()))
-            .filter(|x| x.is_finite())
-            .unwrap_or(0.5),
+        1 => *[-0.0, 1.234, 2020.0, f64::MAX, 5e-324, f64::NAN].choose(rng).unwrap(),
+        _ => Some(f64::from_bits(rng.random())).filter(|x| x.is_finite()).unwrap_or(0.5),
     }
 }
 
@@ -63,11 +59,7 @@ fn random_matrices_read_back_bit_for_bit() {
                 && table.labels() == labels.as_deref()
                 && (names.is_none() || table.column_names() == names.as_deref())
         };
-        if !Reader::new()
-            .missing(Missing::Keep)
-            .read(&path)
-            .is_ok_and(is_same)
-        {
+        if !Reader::new().missing(Missing::Keep).read(&path).is_ok_and(is_same) {
             changed.push(context);
         }
     }
@@ -81,36 +73,24 @@ fn a_large_single_precision_view_reads_back() {
     let view = matrix.rows(1, 3998);
     for name in ["m.csv", "m.npy", "m.mat"] {
         write_matrix(folder.path(name), view, None, None).unwrap();
-        assert_eq!(
-            Reader::new().read(folder.path(name)).unwrap().to_matrix(),
-            view.map(f64::from)
-        );
+        assert_eq!(Reader::new().read(folder.path(name)).unwrap().to_matrix(), view.map(f64::from));
     }
 }
 
 #[test]
 fn rows_are_written_as_the_user_had_them() {
     let folder = Folder::new();
-    let input = folder.file(
-        "in.csv",
-        "Title\nname;x;y;note\na;?;1;u\n=b;-1,50;2;\"v;w\"\nc;3;40;z\n",
-    );
-    let table = Reader::new()
-        .missing(Missing::Drop)
-        .scale(Scale::Standard)
-        .drop("y")
-        .read(&input)
-        .unwrap();
+    let input =
+        folder.file("in.csv", "Title\nname;x;y;note\na;?;1;u\n=b;-1,50;2;\"v;w\"\nc;3;40;z\n");
+    let table =
+        Reader::new().missing(Missing::Drop).scale(Scale::Standard).drop("y").read(&input).unwrap();
     table.write_rows(folder.path("out.csv"), &[1, 0]).unwrap();
     assert_eq!(
         read_to_string(folder.path("out.csv")).unwrap(),
         "name;x;y;note\nc;3;40;z\n\"'=b\";-1,50;2;\"v;w\"\n"
     );
     table.write_rows(folder.path("out.npy"), &[0]).unwrap();
-    assert_eq!(
-        rows(&Reader::new().read(folder.path("out.npy")).unwrap()),
-        [[-1.5, 2.0]]
-    );
+    assert_eq!(rows(&Reader::new().read(folder.path("out.npy")).unwrap()), [[-1.5, 2.0]]);
     assert!(matches!(
         table.write_rows(&input, &[0]).unwrap_err().kind(),
         ErrorKind::OverwritesInput { .. }

@@ -16,9 +16,9 @@ pub fn check_semidefinite(
 ) -> Result<(), Error> {
     let mut matrix = build();
     let order = matrix.view().order()?;
-    let scale = unit_scale((0..order).fold(0.0, |largest, index| {
-        matrix[(index, index)].abs().max(largest)
-    }));
+    let scale = unit_scale(
+        (0..order).fold(0.0, |largest, index| matrix[(index, index)].abs().max(largest)),
+    );
     let mut squares = 0.0;
     for index in 0..order {
         let row = &mut matrix.row_mut(index)[..=index];
@@ -40,9 +40,7 @@ pub fn check_semidefinite(
     // By interlacing, the block that failed bounds the whole matrix's lowest eigenvalue.
     let block = order.min(256.max(index + 1));
     let eigen = SymmetricEigen::new(build().view().rows(0..block).columns(0..block))?;
-    Err(Error::Indefinite {
-        eigenvalue: eigen.values[block - 1],
-    })
+    Err(Error::Indefinite { eigenvalue: eigen.values[block - 1] })
 }
 
 /// The positive semi-definite matrix nearest to a square one in the Frobenius norm: its symmetric
@@ -53,19 +51,12 @@ pub fn check_semidefinite(
 pub fn nearest_semidefinite(matrix: View<'_, f64>) -> Result<RowMatrix, Error> {
     let order = matrix.order()?;
     matrix.largest_magnitude()?;
-    let symmetric = RowMatrix::from_fn(order, order, |i, j| {
-        matrix[(i, j)] / 2.0 + matrix[(j, i)] / 2.0
-    });
-    let SymmetricEigen {
-        values,
-        mut vectors,
-    } = SymmetricEigen::new(symmetric.view())?;
+    let symmetric =
+        RowMatrix::from_fn(order, order, |i, j| matrix[(i, j)] / 2.0 + matrix[(j, i)] / 2.0);
+    let SymmetricEigen { values, mut vectors } = SymmetricEigen::new(symmetric.view())?;
     let rank = values.partition_point(|&value| value > 0.0);
     for (index, value) in values[..rank].iter().enumerate() {
-        vectors
-            .row_mut(index)
-            .iter_mut()
-            .for_each(|entry| *entry *= value.sqrt());
+        vectors.row_mut(index).iter_mut().for_each(|entry| *entry *= value.sqrt());
     }
     let root = vectors.view().rows(0..rank);
     Ok(multiply(root.transpose(), root))

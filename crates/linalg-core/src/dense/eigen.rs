@@ -40,21 +40,19 @@ impl SymmetricEigen {
     fn by_divide_and_conquer(matrix: &RowMatrix) -> Option<Self> {
         let order = matrix.nrows();
         let (mut values, mut vectors) = (vec![0.0; order], RowMatrix::zeros(order, order));
+        // The number of jobs, unlike that of the threads that run them, decides the last bits.
+        let threads = if order < 400 { Par::Seq } else { Par::rayon(2) };
         let scratch = self_adjoint_evd_scratch::<f64>(
             order,
             ComputeEigenvectors::Yes,
-            Par::Seq,
+            threads,
             Default::default(),
         );
         self_adjoint_evd(
             matrix.view().transpose().to_faer(),
             DiagMut::from_slice_mut(&mut values),
-            Some(MatMut::from_column_major_slice_mut(
-                vectors.as_mut_slice(),
-                order,
-                order,
-            )),
-            Par::Seq,
+            Some(MatMut::from_column_major_slice_mut(vectors.as_mut_slice(), order, order)),
+            threads,
             MemStack::new(&mut MemBuffer::new(scratch)),
             Default::default(),
         )
@@ -63,12 +61,21 @@ impl SymmetricEigen {
         values.reverse();
         vectors.as_mut_slice().reverse();
         (0..order).for_each(|index| vectors.row_mut(index).reverse());
-        vectors
-            .as_slice()
-            .iter()
-            .chain(&values)
-            .all(|value| value.is_finite())
-            .then_some(Self { values, vectors })
+        Some(Self { values, vectors }).filter(|eigen| eigen.reproduces(matrix))
+    }
+
+    /// Whether VᵀΛV acts as the matrix does on one dense vector, which any gross fault would change.
+    fn reproduces(&self, matrix: &RowMatrix) -> bool {
+        let probe: Vec<f64> =
+            (0..self.values.len()).map(|index| (index as f64).cos() + 2.0).collect();
+        let mut gap: Vec<f64> =
+            (0..probe.len()).map(|row| simd::dot(matrix.row(row), &probe)).collect();
+        for (index, value) in self.values.iter().enumerate() {
+            let vector = self.vectors.row(index);
+            simd::add_scaled(&mut gap, -value * simd::dot(vector, &probe), vector);
+        }
+        simd::dot(&gap, &gap)
+            <= 1e-22 * simd::dot(&probe, &probe) * simd::dot(matrix.as_slice(), matrix.as_slice())
     }
 
     /// Slow, but it always converges. After a shift that makes the matrix positive definite, its
@@ -79,18 +86,13 @@ impl SymmetricEigen {
             matrix[(index, index)] += shift;
         }
         let (singular_values, vectors) = orthogonalize_rows(matrix);
-        Self {
-            values: singular_values.iter().map(|value| value - shift).collect(),
-            vectors,
-        }
+        Self { values: singular_values.iter().map(|value| value - shift).collect(), vectors }
     }
 }
 
 /// Near ties go to the lowest index, or rounding would flip the vectors of symmetric inputs.
 fn fix_sign(vector: &mut [f64]) {
-    let largest = vector
-        .iter()
-        .fold(0.0, |largest, value| value.abs().max(largest));
+    let largest = vector.iter().fold(0.0, |largest, value| value.abs().max(largest));
     if vector
         .iter()
         .find(|value| value.abs() >= largest * (1.0 - 1e-8))
@@ -107,9 +109,8 @@ mod tests {
     #[test]
     fn the_fallback_finds_the_known_spectrum_of_a_path() {
         let order = 9;
-        let path = RowMatrix::from_fn(order, order, |row, column| {
-            f64::from(row.abs_diff(column) == 1)
-        });
+        let path =
+            RowMatrix::from_fn(order, order, |row, column| f64::from(row.abs_diff(column) == 1));
         let eigen = SymmetricEigen::by_jacobi(path);
         for (index, value) in eigen.values.iter().enumerate() {
             let angle = std::f64::consts::PI * (index + 1) as f64 / 10.0;

@@ -1,7 +1,7 @@
 //! Matrix products and dense factorisations. This is the only module that knows faer.
 //!
-//! faer always runs on one thread, inside blocks that the size of the problem fixes, so no result
-//! depends on the number of threads.
+//! The size of the problem alone fixes how work is split, so no result depends on the number of
+//! threads.
 
 mod definite;
 mod eigen;
@@ -11,6 +11,6 @@ mod product;
 
 pub use definite::{check_semidefinite, nearest_semidefinite};
 pub use eigen::SymmetricEigen;
-pub use eliminate::eliminate;
+pub use eliminate::{eliminate, inverse_diagonal};
 pub use jacobi::orthogonalize_rows;
 pub use product::{cross_product, multiply, multiply_add};

@@ -15,19 +15,9 @@ const BLOCK_ROWS: usize = 256;
 pub fn multiply<T: Real>(left: View<'_, T>, right: View<'_, T>) -> RowMatrix<T> {
     let columns = right.ncols();
     let mut product = RowMatrix::zeros(left.nrows(), columns);
-    product.for_each_block(
-        BLOCK_ROWS,
-        left.nrows() * left.ncols() * columns,
-        |first, block| {
-            multiply_add(
-                block,
-                columns,
-                1.0,
-                left.rows(first..first + block.len() / columns),
-                right,
-            );
-        },
-    );
+    product.for_each_block(BLOCK_ROWS, left.nrows() * left.ncols() * columns, |first, block| {
+        multiply_add(block, columns, 1.0, left.rows(first..first + block.len() / columns), right);
+    });
     product
 }
 
@@ -44,13 +34,7 @@ pub fn multiply_add<T: Real>(
     right: View<'_, T>,
 ) {
     if let (Some(left), Some(right)) = (left.downcast(), right.downcast()) {
-        multiply_add_f32(
-            bytemuck::cast_slice_mut(target),
-            stride,
-            scale as f32,
-            left,
-            right,
-        );
+        multiply_add_f32(bytemuck::cast_slice_mut(target), stride, scale as f32, left, right);
     } else if let (Some(left), Some(right)) = (left.downcast(), right.downcast()) {
         multiply_add_f64(bytemuck::cast_slice_mut(target), stride, scale, left, right);
     }
@@ -123,7 +107,5 @@ pub fn cross_product(
     for sum in &partial_sums {
         simd::add_scaled(upper.as_mut_slice(), 1.0, sum.as_slice());
     }
-    RowMatrix::from_fn(columns, columns, |row, column| {
-        upper[(row.min(column), row.max(column))]
-    })
+    RowMatrix::from_fn(columns, columns, |row, column| upper[(row.min(column), row.max(column))])
 }

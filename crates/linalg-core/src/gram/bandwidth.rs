@@ -31,27 +31,16 @@ fn of_table(points: &Table<'_>) -> Result<f64, Error> {
         .largest_magnitude()
         .or_else(|_| with_view!(points, view => view.largest_magnitude()))?;
     let scale = unit_scale(largest);
-    sample
-        .as_mut_slice()
-        .iter_mut()
-        .for_each(|value| *value *= scale);
+    sample.as_mut_slice().iter_mut().for_each(|value| *value *= scale);
 
     let rows: Vec<&[f64]> = (0..count).map(|row| sample.row(row)).collect();
     let mut all = vec![0.0; count * count];
     simd::squared_distances(&rows, &rows, &mut all);
     let below_diagonal = (0..count).flat_map(|row| &all[row * count..][..row]);
-    let mut squares: Vec<f64> = below_diagonal
-        .copied()
-        .filter(|&square| square > 0.0)
-        .collect();
+    let mut squares: Vec<f64> = below_diagonal.copied().filter(|&square| square > 0.0).collect();
     let Some(last) = squares.len().checked_sub(1) else {
         return Ok(1.0);
     };
-    let mut nth = |index| {
-        squares
-            .select_nth_unstable_by(index, f64::total_cmp)
-            .1
-            .sqrt()
-    };
+    let mut nth = |index| squares.select_nth_unstable_by(index, f64::total_cmp).1.sqrt();
     Ok((nth(last / 2) + nth(last.div_ceil(2))) / 2.0 / scale)
 }

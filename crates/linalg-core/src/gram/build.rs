@@ -91,11 +91,7 @@ impl<'a> Gram<'a> {
         };
         simd::vectorized(
             #[inline(always)]
-            || {
-                squares
-                    .iter_mut()
-                    .for_each(|square| *square = normalizer(*square))
-            },
+            || squares.iter_mut().for_each(|square| *square = normalizer(*square)),
         );
         Ok(Self {
             source: Source::Features(table),
@@ -123,10 +119,7 @@ impl<'a> Gram<'a> {
             log_diagonal: vec![0.0; points.nrows()],
             precise_normalizers: OnceLock::new(),
             normalizers: Vec::new(),
-            source: Source::Rbf {
-                points,
-                exponent: -0.5 / (width * width),
-            },
+            source: Source::Rbf { points, exponent: -0.5 / (width * width) },
             epsilon: f64::EPSILON,
         })
     }
@@ -158,30 +151,19 @@ impl<'a> Gram<'a> {
 
 #[inline(always)]
 pub(super) fn normalizer(variance: f64) -> f64 {
-    if variance > 0.0 {
-        variance.sqrt().recip()
-    } else {
-        0.0
-    }
+    if variance > 0.0 { variance.sqrt().recip() } else { 0.0 }
 }
 
 fn check_count(items: usize) -> Result<(), Error> {
-    u32::try_from(items)
-        .map(drop)
-        .map_err(|_| Error::TooManyItems(items))
+    u32::try_from(items).map(drop).map_err(|_| Error::TooManyItems(items))
 }
 
 fn check_diagonal(diagonal: &[f64]) -> Result<(), Error> {
     if let Some(row) = diagonal.iter().position(|value| !value.is_finite()) {
-        return Err(Error::NotFinite {
-            row,
-            column: row,
-            value: diagonal[row],
-        });
+        return Err(Error::NotFinite { row, column: row, value: diagonal[row] });
     }
-    let (lowest, highest) = diagonal.iter().fold((0.0, 0.0), |(low, high), value| {
-        (value.min(low), value.max(high))
-    });
+    let (lowest, highest) =
+        diagonal.iter().fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
     if lowest < -NEGATIVE_TOLERANCE * highest {
         return Err(Error::Indefinite { eigenvalue: lowest });
     }
@@ -189,27 +171,15 @@ fn check_diagonal(diagonal: &[f64]) -> Result<(), Error> {
 }
 
 fn check_finite(table: &Table<'_>) -> Result<(), Error> {
-    row_scales(
-        table,
-        &with_view!(table, view => simd::squared_row_norms(view)),
-    )
-    .map(drop)
+    row_scales(table, &with_view!(table, view => simd::squared_row_norms(view))).map(drop)
 }
 
 /// The power of two that each row needs, if some row is so large or small that products with it
 /// would leave the range of its type. Only rows whose squared length is suspect are read again.
 fn row_scales(table: &Table<'_>, squares: &[f64]) -> Result<Option<Vec<f64>>, Error> {
-    let safe = if matches!(table, Table::Single(_)) {
-        1e-24..1e24
-    } else {
-        1e-150..1e150
-    };
+    let safe = if matches!(table, Table::Single(_)) { 1e-24..1e24 } else { 1e-150..1e150 };
     let mut scales = None;
-    for (row, _) in squares
-        .iter()
-        .enumerate()
-        .filter(|(_, square)| !safe.contains(*square))
-    {
+    for (row, _) in squares.iter().enumerate().filter(|(_, square)| !safe.contains(*square)) {
         let largest = with_view!(table, view => view.rows(row..row + 1).largest_magnitude());
         let largest = largest.map_err(|error| match error {
             Error::NotFinite { column, value, .. } => Error::NotFinite { row, column, value },

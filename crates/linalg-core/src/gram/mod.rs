@@ -102,9 +102,7 @@ impl Gram<'_> {
 
     /// The share of an item's variance that cannot be told from rounding error.
     pub fn tolerance(&self, precision: Precision) -> f64 {
-        (128.0 * self.rounding(precision))
-            .max(1e-12)
-            .max(512.0 * self.epsilon * self.epsilon)
+        (128.0 * self.rounding(precision)).max(1e-12).max(512.0 * self.epsilon * self.epsilon)
     }
 
     /// Sets `out[j * left.len() + i]` to the similarity of `left[i]` and `right[j]`.
@@ -118,11 +116,7 @@ impl Gram<'_> {
         precision: Precision,
         out: &mut [f64],
     ) {
-        assert_eq!(
-            out.len(),
-            left.len() * right.len(),
-            "one entry for each pair"
-        );
+        assert_eq!(out.len(), left.len() * right.len(), "one entry for each pair");
         if out.is_empty() {
             return;
         }
@@ -135,9 +129,7 @@ impl Gram<'_> {
                     &table.gather(right, &mut Vec::new()),
                     &mut products,
                 );
-                out.iter_mut()
-                    .zip(products)
-                    .for_each(|(out, product)| *out = product.into());
+                out.iter_mut().zip(products).for_each(|(out, product)| *out = product.into());
             }
             Source::Features(table) => {
                 simd::dots(
@@ -169,9 +161,8 @@ impl Gram<'_> {
             }
         }
         let normalizers = self.normalizers_of(left, precision);
-        for (line, scale) in out
-            .chunks_exact_mut(left.len())
-            .zip(self.normalizers_of(right, precision))
+        for (line, scale) in
+            out.chunks_exact_mut(left.len()).zip(self.normalizers_of(right, precision))
         {
             line.iter_mut()
                 .zip(&normalizers)
@@ -186,36 +177,28 @@ impl Gram<'_> {
         const STRIP: usize = 512;
         let order = items.len();
         let mut matrix = RowMatrix::zeros(order, order);
-        matrix.for_each_block(
-            BLOCK,
-            order * order * self.entry_cost() / 2,
-            |first, block| {
-                let rows = first..first + block.len() / order;
-                let mut strip = Vec::new();
-                for start in (0..rows.end).step_by(STRIP) {
-                    let columns = start..rows.end.min(start + STRIP);
-                    strip.resize(rows.len() * columns.len(), 0.0);
-                    self.similarities(
-                        &items[columns.clone()],
-                        &items[rows.clone()],
-                        Precision::Double,
-                        &mut strip,
-                    );
-                    let lines = block
-                        .chunks_exact_mut(order)
-                        .zip(strip.chunks_exact(columns.len()));
-                    for ((line, similarities), row_scale) in lines.zip(&scales[rows.clone()]) {
-                        for ((entry, similarity), scale) in line[start..]
-                            .iter_mut()
-                            .zip(similarities)
-                            .zip(&scales[start..])
-                        {
-                            *entry = similarity * scale * row_scale;
-                        }
+        matrix.for_each_block(BLOCK, order * order * self.entry_cost() / 2, |first, block| {
+            let rows = first..first + block.len() / order;
+            let mut strip = Vec::new();
+            for start in (0..rows.end).step_by(STRIP) {
+                let columns = start..rows.end.min(start + STRIP);
+                strip.resize(rows.len() * columns.len(), 0.0);
+                self.similarities(
+                    &items[columns.clone()],
+                    &items[rows.clone()],
+                    Precision::Double,
+                    &mut strip,
+                );
+                let lines = block.chunks_exact_mut(order).zip(strip.chunks_exact(columns.len()));
+                for ((line, similarities), row_scale) in lines.zip(&scales[rows.clone()]) {
+                    for ((entry, similarity), scale) in
+                        line[start..].iter_mut().zip(similarities).zip(&scales[start..])
+                    {
+                        *entry = similarity * scale * row_scale;
                     }
                 }
-            },
-        );
+            }
+        });
         matrix
     }
 
@@ -270,11 +253,7 @@ impl Gram<'_> {
     ) -> Vec<f64> {
         let table = self.features().expect("the matrix is made from features");
         let mut products = vec![T::default(); items.len() * directions.len()];
-        simd::dots(
-            &table.gather(items, &mut Vec::new()),
-            directions,
-            &mut products,
-        );
+        simd::dots(&table.gather(items, &mut Vec::new()), directions, &mut products);
         let normalizers = self.normalizers_of(items, precision);
         let mut cosines = Vec::with_capacity(products.len());
         for line in products.chunks_exact(items.len().max(1)) {
@@ -324,9 +303,6 @@ fn widen<T: Real>(value: T) -> f64 {
 
 impl fmt::Debug for Gram<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Gram")
-            .field("items", &self.len())
-            .finish_non_exhaustive()
+        formatter.debug_struct("Gram").field("items", &self.len()).finish_non_exhaustive()
     }
 }

@@ -11,13 +11,8 @@ const ASYMMETRY: f64 = 2e-5;
 pub(super) fn check_pairs<T: Real>(matrix: View<'_, T>, diagonal: &[f64]) -> Result<f64, Error> {
     let order = diagonal.len();
     let roots: Vec<f64> = diagonal.iter().map(|value| value.max(0.0).sqrt()).collect();
-    let largest = diagonal
-        .iter()
-        .fold(0.0, |largest, value| value.max(largest));
-    let (noise, excess) = (
-        16.0 * T::EPSILON * largest,
-        4.0 * NEGATIVE_TOLERANCE * largest,
-    );
+    let largest = diagonal.iter().fold(0.0, |largest, value| value.max(largest));
+    let (noise, excess) = (16.0 * T::EPSILON * largest, 4.0 * NEGATIVE_TOLERANCE * largest);
 
     let strips = parallel::map_ranges(order, TILE, order * order * 16, |rows| {
         for start in (0..rows.end).step_by(TILE) {
@@ -41,17 +36,10 @@ pub(super) fn check_pairs<T: Real>(matrix: View<'_, T>, diagonal: &[f64]) -> Res
     matrix.largest_magnitude()?;
     let (value, mirrored) = (widen(matrix[(row, column)]), widen(matrix[(column, row)]));
     if !symmetric {
-        return Err(Error::NotSymmetric {
-            row,
-            column,
-            value,
-            mirrored,
-        });
+        return Err(Error::NotSymmetric { row, column, value, mirrored });
     }
     let (first, second) = (diagonal[row] / 2.0, diagonal[column] / 2.0);
-    Err(Error::Indefinite {
-        eigenvalue: first + second - (first - second).hypot(value),
-    })
+    Err(Error::Indefinite { eigenvalue: first + second - (first - second).hypot(value) })
 }
 
 /// A few rows are enough to tell `f64` arithmetic from values that were once `f32`.
@@ -59,15 +47,7 @@ fn apparent_epsilon<T: Real>(matrix: View<'_, T>) -> f64 {
     let order = matrix.nrows();
     let rows = (0..order).step_by(order.div_ceil(16).max(1));
     let entries = rows.flat_map(|row| (0..order).map(move |column| widen(matrix[(row, column)])));
-    let fits_f32 = entries
-        .clone()
-        .all(|value| f64::from(value as f32) == value);
-    let small_integers = entries
-        .clone()
-        .all(|value| value.fract() == 0.0 && value.abs() < 1e6);
-    if fits_f32 && !small_integers {
-        f32::EPSILON.into()
-    } else {
-        f64::EPSILON
-    }
+    let fits_f32 = entries.clone().all(|value| f64::from(value as f32) == value);
+    let small_integers = entries.clone().all(|value| value.fract() == 0.0 && value.abs() < 1e6);
+    if fits_f32 && !small_integers { f32::EPSILON.into() } else { f64::EPSILON }
 }

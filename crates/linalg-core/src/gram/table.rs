@@ -24,10 +24,8 @@ pub(super) use with_view;
 
 impl<'a> Table<'a> {
     pub(super) fn new<T: Real>(view: View<'a, T>) -> Self {
-        let (single, double) = (
-            view.downcast().map(Self::Single),
-            view.downcast().map(Self::Double),
-        );
+        let (single, double) =
+            (view.downcast().map(Self::Single), view.downcast().map(Self::Double));
         single.or(double).expect("only f32 and f64 are Real")
     }
 
@@ -40,11 +38,7 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn epsilon(&self) -> f64 {
-        if matches!(self, Self::Single(_)) {
-            f32::EPSILON.into()
-        } else {
-            f64::EPSILON
-        }
+        if matches!(self, Self::Single(_)) { f32::EPSILON.into() } else { f64::EPSILON }
     }
 
     pub(super) fn gather<'s, U: Real>(
@@ -60,9 +54,7 @@ impl<'a> Table<'a> {
         let mut copy: RowMatrix = with_view!(self, view => RowMatrix::from_view(view));
         for row in 0..copy.nrows() {
             let scale = scale(row);
-            copy.row_mut(row)
-                .iter_mut()
-                .for_each(|value| *value *= scale);
+            copy.row_mut(row).iter_mut().for_each(|value| *value *= scale);
         }
         Self::Owned(copy)
     }

@@ -22,12 +22,7 @@ impl<T: Real> RowMatrix<T> {
         let mut storage = vec![T::default(); rows * columns + slack];
         ask_for_huge_pages(bytemuck::cast_slice_mut(&mut storage));
         let offset = storage.as_ptr().align_offset(CACHE_LINE).min(slack);
-        Self {
-            storage,
-            offset,
-            rows,
-            columns,
-        }
+        Self { storage, offset, rows, columns }
     }
 
     /// The matrix whose entries are `entry(row, column)`.

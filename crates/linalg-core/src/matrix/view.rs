@@ -25,17 +25,9 @@ pub fn row_major<T: Real>(
     columns: usize,
 ) -> Result<DMatrixView<'_, T, Dyn, Dyn>, Error> {
     if rows.checked_mul(columns) != Some(values.len()) {
-        return Err(Error::BufferLength {
-            len: values.len(),
-            rows,
-            columns,
-        });
+        return Err(Error::BufferLength { len: values.len(), rows, columns });
     }
-    let (row_stride, column_stride) = if values.is_empty() {
-        (0, 0)
-    } else {
-        (columns, 1)
-    };
+    let (row_stride, column_stride) = if values.is_empty() { (0, 0) } else { (columns, 1) };
     // SAFETY: the last entry, if there is one, lies at `rows * columns - 1`, inside `values`.
     Ok(unsafe {
         DMatrixView::from_slice_with_strides_unchecked(
@@ -76,14 +68,8 @@ impl<'a, T: Real> View<'a, T> {
     /// # Panics
     /// If `values` is too short.
     pub fn of_rows(values: &'a [T], rows: usize, columns: usize, stride: usize) -> Self {
-        let end = rows
-            .saturating_sub(1)
-            .saturating_mul(stride)
-            .saturating_add(columns);
-        assert!(
-            rows == 0 || columns == 0 || end <= values.len(),
-            "the buffer is too short"
-        );
+        let end = rows.saturating_sub(1).saturating_mul(stride).saturating_add(columns);
+        assert!(rows == 0 || columns == 0 || end <= values.len(), "the buffer is too short");
         Self {
             start: values.as_ptr(),
             rows,
@@ -133,10 +119,7 @@ impl<'a, T: Real> View<'a, T> {
     /// # Panics
     /// If the range reaches outside the matrix.
     pub fn rows(self, range: Range<usize>) -> Self {
-        assert!(
-            range.start <= range.end && range.end <= self.rows,
-            "rows out of range"
-        );
+        assert!(range.start <= range.end && range.end <= self.rows, "rows out of range");
         Self {
             start: self.start.wrapping_add(range.start * self.row_stride),
             rows: range.len(),
@@ -195,10 +178,7 @@ impl<'a, T: Real> View<'a, T> {
     /// [`Error::NotSquare`].
     pub fn order(self) -> Result<usize, Error> {
         if self.rows != self.columns {
-            return Err(Error::NotSquare {
-                rows: self.rows,
-                columns: self.columns,
-            });
+            return Err(Error::NotSquare { rows: self.rows, columns: self.columns });
         }
         Ok(self.rows)
     }
@@ -223,10 +203,7 @@ impl<'a, T: Real> View<'a, T> {
     where
         'a: 's,
     {
-        if let Some(view) = self
-            .downcast::<U>()
-            .filter(|view| view.has_contiguous_rows())
-        {
+        if let Some(view) = self.downcast::<U>().filter(|view| view.has_contiguous_rows()) {
             return rows.iter().map(|&row| view.contiguous_row(row)).collect();
         }
         let span = |position: usize| position * self.columns..(position + 1) * self.columns;
@@ -247,21 +224,12 @@ impl<'a, T: Real> View<'a, T> {
                 }
             }
         }
-        (0..rows.len())
-            .map(|position| &scratch[span(position)])
-            .collect()
+        (0..rows.len()).map(|position| &scratch[span(position)]).collect()
     }
 
     /// This view, if `U` is `T`.
     pub(crate) fn downcast<U: Real>(self) -> Option<View<'a, U>> {
-        let Self {
-            start,
-            rows,
-            columns,
-            row_stride,
-            column_stride,
-            ..
-        } = self;
+        let Self { start, rows, columns, row_stride, column_stride, .. } = self;
         (TypeId::of::<T>() == TypeId::of::<U>()).then_some(View {
             start: start.cast(),
             rows,
@@ -285,16 +253,9 @@ impl<T> Index<(usize, usize)> for View<'_, T> {
 
     #[inline]
     fn index(&self, (row, column): (usize, usize)) -> &T {
-        assert!(
-            row < self.rows && column < self.columns,
-            "entry out of range"
-        );
+        assert!(row < self.rows && column < self.columns, "entry out of range");
         // SAFETY: the entry exists, so the invariant covers it.
-        unsafe {
-            &*self
-                .start
-                .add(row * self.row_stride + column * self.column_stride)
-        }
+        unsafe { &*self.start.add(row * self.row_stride + column * self.column_stride) }
     }
 }
 

@@ -26,11 +26,7 @@ impl Residual {
     /// The residual before any pivot, 1, of an item with a positive diagonal.
     #[inline]
     pub fn new(item: usize) -> Self {
-        Self {
-            value: 1.0,
-            item: item as u32,
-            pivots_seen: 0,
-        }
+        Self { value: 1.0, item: item as u32, pivots_seen: 0 }
     }
 
     /// The item.
@@ -72,12 +68,7 @@ impl<'a> PivotedCholesky<'a> {
             Some(_) => State::Features(Basis::default()),
             None => State::Entries(Triangle::new(gram.len())),
         };
-        Self {
-            gram,
-            precision,
-            pivots: Vec::new(),
-            state,
-        }
+        Self { gram, precision, pivots: Vec::new(), state }
     }
 
     /// The pivots, in order.
@@ -92,12 +83,7 @@ impl<'a> PivotedCholesky<'a> {
 
     /// Whether there are as many pivots as features or items, so that every item must be spent.
     pub fn is_full(&self) -> bool {
-        self.pivots.len()
-            == self
-                .gram
-                .feature_count()
-                .unwrap_or(usize::MAX)
-                .min(self.gram.len())
+        self.pivots.len() == self.gram.feature_count().unwrap_or(usize::MAX).min(self.gram.len())
     }
 
     /// Makes `item` the next pivot and returns its residual, or returns `None` if it is spent.
@@ -128,12 +114,8 @@ impl<'a> PivotedCholesky<'a> {
         let count = self.pivots.len();
         let seen = |entry: &R| entry.borrow().pivots_seen as usize;
         let columns: usize = residuals.iter().map(|entry| count - seen(entry)).sum();
-        let cost = self.gram.entry_cost()
-            + if self.gram.feature_count().is_some() {
-                0
-            } else {
-                count
-            };
+        let cost =
+            self.gram.entry_cost() + if self.gram.feature_count().is_some() { 0 } else { count };
         parallel::for_each_chunk(
             residuals,
             4 * GROUP,

@@ -17,10 +17,7 @@ pub(super) struct Triangle {
 
 impl Triangle {
     pub(super) fn new(items: usize) -> Self {
-        Self {
-            pivot_rows: Vec::new(),
-            rows: (0..items).map(|_| Mutex::default()).collect(),
-        }
+        Self { pivot_rows: Vec::new(), rows: (0..items).map(|_| Mutex::default()).collect() }
     }
 
     pub(super) fn push(
@@ -47,11 +44,7 @@ impl Triangle {
         from: usize,
     ) -> Vec<f64> {
         let count = items.len();
-        let lock = |&item: &usize| {
-            self.rows[item]
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        };
+        let lock = |&item: &usize| self.rows[item].lock().unwrap_or_else(PoisonError::into_inner);
         let mut rows: Vec<MutexGuard<'_, Vec<f64>>> = items.iter().map(lock).collect();
         let Some(known) = rows.iter().map(|row| row.len()).min() else {
             return Vec::new();
@@ -63,9 +56,7 @@ impl Triangle {
         for (position, row) in rows.iter_mut().enumerate() {
             row.truncate(known);
             let column_entries = stored.iter_mut().skip(position).step_by(count);
-            column_entries
-                .zip(&row[first..])
-                .for_each(|(out, &entry)| *out = entry);
+            column_entries.zip(&row[first..]).for_each(|(out, &entry)| *out = entry);
         }
         gram.similarities(items, &pivots[known..], Precision::Double, fresh);
         for (index, panel) in fresh.chunks_mut(PANEL * count).enumerate() {

@@ -28,11 +28,7 @@ pub(crate) fn squared_distances(left: &[&[f64]], right: &[&[f64]], out: &mut [f6
 
 #[inline(always)]
 fn accumulate<S: Simd, V: SimdFloat<S>, const DISTANCE: bool>(sum: V, left: V, right: V) -> V {
-    if DISTANCE {
-        (left - right).mul_add(left - right, sum)
-    } else {
-        left.mul_add(right, sum)
-    }
+    if DISTANCE { (left - right).mul_add(left - right, sum) } else { left.mul_add(right, sum) }
 }
 
 #[inline(always)]
@@ -79,11 +75,7 @@ fn strip<S: Simd, T: Real, const DISTANCE: bool, const ROWS: usize>(
     stride: usize,
 ) {
     // Only AVX-512 has the registers for a tile of 4 x 4.
-    let widest = if ROWS == 1 || Lanes::<T, S>::LEN * size_of::<T>() == 64 {
-        4
-    } else {
-        2
-    };
+    let widest = if ROWS == 1 || Lanes::<T, S>::LEN * size_of::<T>() == 64 { 4 } else { 2 };
     let mut done = 0;
     while done < right.len() {
         let (rest, out) = (&right[done..], &mut out[done * stride..]);
@@ -201,10 +193,7 @@ fn across_rows<S: Simd, T: Real, const DISTANCE: bool>(
 #[inline(always)]
 fn prefetch<T>(_address: *const T) {
     #[cfg(target_arch = "x86_64")]
-    #[expect(
-        unsafe_code,
-        reason = "scattered rows defeat the processor's own prefetching"
-    )]
+    #[expect(unsafe_code, reason = "scattered rows defeat the processor's own prefetching")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch never faults, whatever the address.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

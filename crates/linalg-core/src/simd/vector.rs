@@ -19,9 +19,8 @@ fn dot_with<S: Simd, T: Real>(simd: S, left: &[T], right: &[T]) -> T {
     let mut at = 0;
     if left.len() >= lanes {
         let mut sums = [Lanes::<T, S>::splat(simd, total); UNROLL];
-        for (left, right) in left
-            .chunks_exact(UNROLL * lanes)
-            .zip(right.chunks_exact(UNROLL * lanes))
+        for (left, right) in
+            left.chunks_exact(UNROLL * lanes).zip(right.chunks_exact(UNROLL * lanes))
         {
             for (part, sum) in sums.iter_mut().enumerate() {
                 *sum =
@@ -118,29 +117,24 @@ pub fn rotate(first: &mut [f64], second: &mut [f64], cos: f64, sin: f64) {
 /// Each row's squared length, summed in `T`, from one pass in the order of memory.
 pub(crate) fn squared_row_norms<T: Real>(matrix: View<'_, T>) -> Vec<f64> {
     let mut norms = vec![0.0; matrix.nrows()];
-    parallel::for_each_chunk(
-        &mut norms,
-        2048,
-        matrix.nrows() * matrix.ncols(),
-        |start, norms| {
-            let block = matrix.rows(start..start + norms.len());
-            dispatch!(Level::new(), simd => {
-                if block.has_contiguous_rows() {
-                    for (row, norm) in norms.iter_mut().enumerate() {
-                        let row = block.contiguous_row(row);
-                        *norm = dot_with(simd, row, row).into();
-                    }
-                } else {
-                    let mut scratch = Vec::<T>::new();
-                    for column in 0..block.ncols() {
-                        let values = block.transpose().gather(&[column], &mut scratch)[0];
-                        for (norm, &value) in norms.iter_mut().zip(values) {
-                            *norm += (value * value).into();
-                        }
+    parallel::for_each_chunk(&mut norms, 2048, matrix.nrows() * matrix.ncols(), |start, norms| {
+        let block = matrix.rows(start..start + norms.len());
+        dispatch!(Level::new(), simd => {
+            if block.has_contiguous_rows() {
+                for (row, norm) in norms.iter_mut().enumerate() {
+                    let row = block.contiguous_row(row);
+                    *norm = dot_with(simd, row, row).into();
+                }
+            } else {
+                let mut scratch = Vec::<T>::new();
+                for column in 0..block.ncols() {
+                    let values = block.transpose().gather(&[column], &mut scratch)[0];
+                    for (norm, &value) in norms.iter_mut().zip(values) {
+                        *norm += (value * value).into();
                     }
                 }
-            });
-        },
-    );
+            }
+        });
+    });
     norms
 }

@@ -35,51 +35,32 @@ fn products_match_nalgebra_in_every_layout_and_type() {
 
 #[test]
 fn eigendecomposition_is_right_at_every_scale() {
-    for order in [0, 1, 33, 200] {
+    for order in [0, 1, 33, 200, 450] {
         let unit = wishart(order);
         for scale in [1e-300, 1e-24, 1e-18, 1e-12, 1.0, 1e12, 1e300] {
             let eigen = SymmetricEigen::new((&(&unit * scale)).into()).unwrap();
-            let (vectors, values) = (
-                eigen.vectors.to_dmatrix(),
-                DVector::from_vec(eigen.values.clone()) / scale,
-            );
+            let (vectors, values) =
+                (eigen.vectors.to_dmatrix(), DVector::from_vec(eigen.values.clone()) / scale);
             let rebuilt = vectors.transpose() * DMatrix::from_diagonal(&values) * &vectors;
             assert!(
                 (rebuilt - &unit).norm() <= 1e-13 * unit.norm(),
                 "order {order} at scale {scale}"
             );
             assert!(eigen.values.is_sorted_by(|a, b| a >= b));
-            assert!(
-                vectors
-                    .row_iter()
-                    .all(|vector| vector.max() >= -vector.min())
-            );
+            assert!(vectors.row_iter().all(|vector| vector.max() >= -vector.min()));
         }
     }
     let holed = DMatrix::from_element(2, 2, f64::NAN);
-    assert!(matches!(
-        SymmetricEigen::new((&holed).into()),
-        Err(Error::NotFinite { .. })
-    ));
+    assert!(matches!(SymmetricEigen::new((&holed).into()), Err(Error::NotFinite { .. })));
 }
 
 #[test]
 fn elimination_leaves_the_schur_complement() {
-    for (order, count) in [
-        (2, 1),
-        (32, 5),
-        (33, 16),
-        (97, 96),
-        (128, 97),
-        (300, 1),
-        (500, 290),
-    ] {
+    for (order, count) in
+        [(2, 1), (32, 5), (33, 16), (97, 96), (128, 97), (300, 1), (500, 290), (800, 500)]
+    {
         let (matrix, rest) = (wishart(order), order - count);
-        let cholesky = matrix
-            .view((0, 0), (count, count))
-            .into_owned()
-            .cholesky()
-            .unwrap();
+        let cholesky = matrix.view((0, 0), (count, count)).into_owned().cholesky().unwrap();
         let across = matrix.view((0, count), (count, rest)).into_owned();
         let expected = matrix.view((count, count), (rest, rest))
             - across.transpose() * cholesky.solve(&across);
@@ -101,6 +82,21 @@ fn elimination_leaves_the_schur_complement() {
 }
 
 #[test]
+fn a_factorisation_gives_the_diagonal_of_the_inverse() {
+    for order in [1, 24, 25, 200, 600] {
+        let (matrix, mut pivots) = (wishart(order), Vec::new());
+        let mut factor = owned(&matrix);
+        let mut record = |index, pivot| {
+            pivots.push(pivot);
+            pivots[index]
+        };
+        dense::eliminate(&mut factor, order, Progress::default(), &mut record).unwrap();
+        let found = DVector::from_vec(dense::inverse_diagonal(factor, &pivots));
+        assert!((found - matrix.cholesky().unwrap().inverse().diagonal()).amax() < 1e-10);
+    }
+}
+
+#[test]
 fn jacobi_keeps_tiny_singular_values() {
     // The product of the singular values is |det|, which row scales multiply exactly.
     let (matrix, scales) = (random(6, 6, 2), [1e30, 1.0, 1e-30, 1e10, 1e-60, 1e-5]);
@@ -116,13 +112,8 @@ fn jacobi_keeps_tiny_singular_values() {
 fn a_negative_eigenvalue_is_found_and_removed() {
     let basis = random(150, 150, 3).qr().q();
     let with_lowest = |lowest: f64| {
-        let values = DVector::from_fn(150, |index, _| {
-            if index == 0 {
-                lowest
-            } else {
-                (index % 3) as f64
-            }
-        });
+        let values =
+            DVector::from_fn(150, |index, _| if index == 0 { lowest } else { (index % 3) as f64 });
         &basis * DMatrix::from_diagonal(&values) * basis.transpose()
     };
     let check =
@@ -137,33 +128,19 @@ fn a_negative_eigenvalue_is_found_and_removed() {
 
 #[test]
 fn results_do_not_depend_on_the_threads() {
-    let matrix = owned(&wishart(500));
+    let matrix = owned(&wishart(900));
     let run = |threads| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                let mut eliminated = matrix.clone();
-                dense::eliminate(
-                    &mut eliminated,
-                    300,
-                    Progress::default(),
-                    &mut |_, pivot| pivot,
-                )
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut eliminated = matrix.clone();
+            dense::eliminate(&mut eliminated, 300, Progress::default(), &mut |_, pivot| pivot)
                 .unwrap();
-                let cross = dense::cross_product(500, 500, &|range| {
-                    RowMatrix::from_view(matrix.view().rows(range))
-                });
-                let vectors = SymmetricEigen::new(matrix.view()).unwrap().vectors;
-                [
-                    eliminated,
-                    cross,
-                    vectors,
-                    dense::multiply(matrix.view(), matrix.view()),
-                ]
+            let cross = dense::cross_product(900, 900, &|range| {
+                RowMatrix::from_view(matrix.view().rows(range))
+            });
+            let vectors = SymmetricEigen::new(matrix.view()).unwrap().vectors;
+            [eliminated, cross, vectors, dense::multiply(matrix.view(), matrix.view())]
                 .map(|result| result.to_dmatrix())
-            })
+        })
     };
     let alone = run(1);
     assert!(alone == run(2) && alone == run(8));

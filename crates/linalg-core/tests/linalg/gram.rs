@@ -6,15 +6,9 @@ use crate::{for_each_layout, random};
 /// Checks the entries, then residuals refreshed at uneven times, then the factor.
 fn check(gram: &Gram<'_>, expected: &DMatrix<f64>, pivots: usize) {
     let items = Vec::from_iter(0..gram.len());
-    let roots: Vec<f64> = gram
-        .log_diagonal()
-        .iter()
-        .map(|log| (log / 2.0).exp())
-        .collect();
+    let roots: Vec<f64> = gram.log_diagonal().iter().map(|log| (log / 2.0).exp()).collect();
     assert!(
-        (gram.lower_triangle(&items, &roots).to_dmatrix() - expected)
-            .lower_triangle()
-            .amax()
+        (gram.lower_triangle(&items, &roots).to_dmatrix() - expected).lower_triangle().amax()
             < 1e-12
     );
 
@@ -28,11 +22,7 @@ fn check(gram: &Gram<'_>, expected: &DMatrix<f64>, pivots: usize) {
     cholesky.refresh(&mut residuals);
     let across = expected.select_rows(cholesky.pivots());
     let explained = across.transpose()
-        * across
-            .select_columns(cholesky.pivots())
-            .cholesky()
-            .unwrap()
-            .solve(&across);
+        * across.select_columns(cholesky.pivots()).cholesky().unwrap().solve(&across);
     for (item, residual) in residuals.iter().enumerate() {
         assert!(
             (residual.value() - (1.0 - explained[(item, item)] / expected[(item, item)])).abs()
@@ -58,20 +48,14 @@ fn every_source_and_layout_gives_the_nystrom_approximation() {
             check(&Gram::cosine(view).unwrap(), &cosine, columns - 1);
             check(&Gram::rbf(view, 0.5).unwrap(), &rbf, 40);
         });
-        for_each_layout(&linear, |view| {
-            check(&Gram::dense(view).unwrap(), &linear, columns - 1)
-        });
+        for_each_layout(&linear, |view| check(&Gram::dense(view).unwrap(), &linear, columns - 1));
         check(&Gram::from_fn(150, |i, j| rbf[(i, j)]).unwrap(), &rbf, 40);
     }
 }
 
 #[test]
 fn an_offset_costs_the_rbf_kernel_no_digits() {
-    let gram = Gram::rbf(
-        row_major(&[1.7e12, 1.7e12 + 1.0], 2, 1).unwrap().into(),
-        1.0,
-    )
-    .unwrap();
+    let gram = Gram::rbf(row_major(&[1.7e12, 1.7e12 + 1.0], 2, 1).unwrap().into(), 1.0).unwrap();
     assert!((gram.lower_triangle(&[0, 1], &[1.0; 2])[(1, 0)] - (-0.5f64).exp()).abs() < 1e-15);
 }
 
@@ -93,11 +77,7 @@ fn the_median_distance_skips_copies_and_follows_the_scale() {
 fn a_buffer_of_the_wrong_length_is_an_error() {
     assert_eq!(
         row_major(&[0.0; 5], 2, 3).unwrap_err(),
-        Error::BufferLength {
-            len: 5,
-            rows: 2,
-            columns: 3
-        }
+        Error::BufferLength { len: 5, rows: 2, columns: 3 }
     );
     assert!(row_major::<f32>(&[], usize::MAX, 2).is_err());
 }

@@ -19,18 +19,10 @@ fn random(rows: usize, columns: usize, seed: u64) -> DMatrix<f64> {
 fn for_each_layout(matrix: &DMatrix<f64>, check: impl Fn(View<'_, f64>)) {
     let (rows, columns) = matrix.shape();
     let entry = |i: usize, j: usize| {
-        if i % 2 + j % 3 == 0 {
-            matrix[(i / 2, j / 3)]
-        } else {
-            f64::NAN
-        }
+        if i % 2 + j % 3 == 0 { matrix[(i / 2, j / 3)] } else { f64::NAN }
     };
     check(matrix.into());
-    check(
-        row_major(matrix.transpose().as_slice(), rows, columns)
-            .unwrap()
-            .into(),
-    );
+    check(row_major(matrix.transpose().as_slice(), rows, columns).unwrap().into());
     check(
         DMatrix::from_fn(2 * rows, 3 * columns, entry)
             .view_with_steps((0, 0), (rows, columns), (1, 2))

@@ -9,11 +9,7 @@ fn check_products<T: Real>(len: usize) {
         .collect();
     let rows: Vec<&[T]> = rows.iter().map(Vec::as_slice).collect();
     let exact = |i: usize, j: usize| {
-        rows[i]
-            .iter()
-            .zip(rows[j])
-            .map(|(&a, &b)| a.into() * b.into())
-            .sum::<f64>()
+        rows[i].iter().zip(rows[j]).map(|(&a, &b)| a.into() * b.into()).sum::<f64>()
     };
     let close = |found: T, expected: f64| {
         (found.into() - expected).abs() <= 4.0 * (len + 8) as f64 * T::EPSILON
@@ -66,24 +62,10 @@ fn exp_is_within_two_units_of_the_standard_library() {
     let mut values = arguments.clone();
     simd::exp_in_place(&mut values);
     for (value, argument) in values.iter().zip(arguments) {
-        assert!(
-            (value / argument.exp() - 1.0).abs() <= 2.0 * f64::EPSILON,
-            "exp({argument})"
-        );
+        assert!((value / argument.exp() - 1.0).abs() <= 2.0 * f64::EPSILON, "exp({argument})");
     }
-    let mut extremes = [
-        f64::NEG_INFINITY,
-        -1e300,
-        -720.0,
-        5e-324,
-        710.0,
-        f64::INFINITY,
-        f64::NAN,
-    ];
+    let mut extremes = [f64::NEG_INFINITY, -1e300, -720.0, 5e-324, 710.0, f64::INFINITY, f64::NAN];
     simd::exp_in_place(&mut extremes);
-    assert_eq!(
-        extremes[..6],
-        [0.0, 0.0, 0.0, 1.0, f64::INFINITY, f64::INFINITY]
-    );
+    assert_eq!(extremes[..6], [0.0, 0.0, 0.0, 1.0, f64::INFINITY, f64::INFINITY]);
     assert!(extremes[6].is_nan());
 }

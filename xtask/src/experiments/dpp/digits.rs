@@ -62,10 +62,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
             ("uniform", coverage.uniform),
         ] {
             outcome.record(&format!("{name}, {method}"), 2, digits);
-            panel = panel.line(
-                method,
-                SIZES.map(|size| size as f64).into_iter().zip(digits),
-            );
+            panel = panel.line(method, SIZES.map(|size| size as f64).into_iter().zip(digits));
         }
         figure = figure.panel(panel);
     }
@@ -96,10 +93,7 @@ impl Coverage {
         for common_digit in (0..DIGITS).cycle().take(COLLECTIONS) {
             let images_of = |digit| {
                 let count = if digit == common_digit { common } else { rare };
-                labels
-                    .iter()
-                    .positions(|&label| label == digit)
-                    .sample(rng, count)
+                labels.iter().positions(|&label| label == digit).sample(rng, count)
             };
             let mut rows = (0..DIGITS).flat_map(images_of).collect_vec();
             rows.shuffle(rng);
@@ -120,9 +114,7 @@ impl Coverage {
                     share_of_mean(&Sampling::new().draws(DRAWS).seed(rng.random()).run(&dpp)?);
                 for curve in [&mut coverage.uniform, &mut coverage.control] {
                     curve[at] += share_of_mean(
-                        &(0..DRAWS)
-                            .map(|_| uniform_subset(rows.len(), k, rng))
-                            .collect_vec(),
+                        &(0..DRAWS).map(|_| uniform_subset(rows.len(), k, rng)).collect_vec(),
                     );
                 }
             }

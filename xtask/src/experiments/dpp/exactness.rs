@@ -51,31 +51,20 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
             dpp = dpp.with_size(size)?;
         }
         let inclusion = dpp.inclusion_probabilities()?;
-        outcome.record(
-            &format!("{law} inclusion probabilities"),
-            5,
-            inclusion.iter().copied(),
-        );
+        outcome.record(&format!("{law} inclusion probabilities"), 5, inclusion.iter().copied());
 
         let mut fits = Vec::new();
         for (name, method) in SAMPLERS {
-            let sets = Sampling::new()
-                .method(method)
-                .draws(DRAWS)
-                .seed(rng.random())
-                .run(&dpp)?;
+            let sets = Sampling::new().method(method).draws(DRAWS).seed(rng.random()).run(&dpp)?;
             fits.push((name, Fit::of(&exact, sets.into_iter().map(sorted))?));
         }
         let (wrong_name, wrong_sets): (_, Vec<_>) = match size {
-            None => (
-                "independent coins",
-                (0..DRAWS).map(|_| toss_coins(&inclusion, rng)).collect(),
-            ),
+            None => {
+                ("independent coins", (0..DRAWS).map(|_| toss_coins(&inclusion, rng)).collect())
+            }
             Some(size) => (
                 "residual pivots",
-                (0..DRAWS)
-                    .map(|_| pivot_by_residual(&kernel, size, rng))
-                    .try_collect()?,
+                (0..DRAWS).map(|_| pivot_by_residual(&kernel, size, rng)).try_collect()?,
             ),
         };
         let wrong = Fit::of(&exact, wrong_sets)?;
@@ -102,10 +91,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
             "enumerated probability",
             "share of draws",
         )
-        .points(
-            "exact samplers",
-            fits.iter().flat_map(|(_, fit)| fit.shares.clone()),
-        )
+        .points("exact samplers", fits.iter().flat_map(|(_, fit)| fit.shares.clone()))
         .points(wrong_name, wrong.shares.clone())
         .dashed("equality", diagonal)
         .log_x()
@@ -116,10 +102,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
             "sampler",
             "chi-square per degree of freedom",
         )
-        .bars(
-            "",
-            fits.iter().map(|(name, fit)| (name, fit.reduced_statistic)),
-        )
+        .bars("", fits.iter().map(|(name, fit)| (name, fit.reduced_statistic)))
         .log_y();
         figure = figure.panel(shares).panel(misfits);
     }
@@ -130,15 +113,10 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
 /// Every subset of the given size, or of any up to the rank, with its probability.
 fn enumerate(kernel: &DMatrix<f64>, size: Option<usize>) -> Vec<(Vec<usize>, f64)> {
     let sizes = size.map_or(0..=RANK, |size| size..=size);
-    let sets = sizes
-        .flat_map(|size| (0..ITEMS).combinations(size))
-        .collect_vec();
+    let sets = sizes.flat_map(|size| (0..ITEMS).combinations(size)).collect_vec();
     let weights = sets.iter().map(|set| minor(kernel, set)).collect_vec();
     let total: f64 = weights.iter().sum();
-    sets.into_iter()
-        .zip(weights)
-        .map(|(set, weight)| (set, weight / total))
-        .collect()
+    sets.into_iter().zip(weights).map(|(set, weight)| (set, weight / total)).collect()
 }
 
 fn minor(kernel: &DMatrix<f64>, set: &[usize]) -> f64 {
@@ -152,10 +130,7 @@ fn sorted(mut set: Vec<usize>) -> Vec<usize> {
 
 /// Gives each item its right probability, but with no repulsion.
 fn toss_coins(inclusion: &[f64], rng: &mut impl Rng) -> Vec<usize> {
-    inclusion
-        .iter()
-        .positions(|&probability| rng.random_bool(probability))
-        .collect()
+    inclusion.iter().positions(|&probability| rng.random_bool(probability)).collect()
 }
 
 /// Adds items one by one, in proportion to the volume that each would give. This repels, and is
@@ -164,11 +139,7 @@ fn pivot_by_residual(kernel: &DMatrix<f64>, size: usize, rng: &mut impl Rng) -> 
     let mut set = Vec::new();
     while set.len() < size {
         let volume = |item| {
-            if set.contains(&item) {
-                0.0
-            } else {
-                minor(kernel, &[&set[..], &[item]].concat())
-            }
+            if set.contains(&item) { 0.0 } else { minor(kernel, &[&set[..], &[item]].concat()) }
         };
         set.push(rng.sample(WeightedIndex::new((0..ITEMS).map(volume))?));
     }

@@ -7,9 +7,5 @@ mod trade_off;
 
 use crate::repro::Experiment;
 
-pub(super) const EXPERIMENTS: &[Experiment] = &[
-    plane::EXPERIMENT,
-    exactness::EXPERIMENT,
-    trade_off::EXPERIMENT,
-    digits::EXPERIMENT,
-];
+pub(super) const EXPERIMENTS: &[Experiment] =
+    &[plane::EXPERIMENT, exactness::EXPERIMENT, trade_off::EXPERIMENT, digits::EXPERIMENT];

@@ -29,11 +29,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let points = DMatrix::from_fn(POINTS, 2, |_, _| rng.random::<f64>());
     let dpp = Dpp::new(Kernel::rbf(&points, BANDWIDTH)?)?.with_size(SIZE)?;
     let repulsive = Sampling::new().draws(DRAWS).seed(rng.random()).run(&dpp)?;
-    let [uniform, control] = [(); 2].map(|()| {
-        (0..DRAWS)
-            .map(|_| uniform_subset(POINTS, SIZE, rng))
-            .collect_vec()
-    });
+    let [uniform, control] =
+        [(); 2].map(|()| (0..DRAWS).map(|_| uniform_subset(POINTS, SIZE, rng)).collect_vec());
     let [repulsive, uniform, control] =
         [repulsive, uniform, control].map(|sets| Spread::of(&points, sets));
 
@@ -58,11 +55,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         4,
         dpp.inclusion_probabilities()?.into_iter().take(5),
     );
-    outcome.record(
-        "mean gap, DPP and uniform",
-        2,
-        [repulsive.mean_gap(), uniform.mean_gap()],
-    );
+    outcome.record("mean gap, DPP and uniform", 2, [repulsive.mean_gap(), uniform.mean_gap()]);
     outcome.record(
         "mean largest hole, DPP and uniform",
         2,
@@ -112,13 +105,9 @@ impl Spread {
         };
         let hole = |set: &Vec<usize>| {
             let outside = (0..POINTS).filter(|item| !set.contains(item));
-            outside
-                .map(|item| distance_to(set, item))
-                .fold(0.0, f64::max)
+            outside.map(|item| distance_to(set, item)).fold(0.0, f64::max)
         };
-        let gaps = sets
-            .iter()
-            .flat_map(|set| set.iter().map(|&item| distance_to(set, item)));
+        let gaps = sets.iter().flat_map(|set| set.iter().map(|&item| distance_to(set, item)));
         Self {
             gaps: gaps.sorted_by(f64::total_cmp).collect(),
             mean_hole: sets.iter().map(hole).mean(),

@@ -34,11 +34,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let greedy: Vec<Quality> = (DIVERSITIES.iter())
         .map(|&diversity| {
             search.judge(|scores| {
-                Ok(Select::new(PICKS)
-                    .scores(scores)
-                    .diversity(diversity)
-                    .run(&kernel)?
-                    .indices)
+                Ok(Select::new(PICKS).scores(scores).diversity(diversity).run(&kernel)?.indices)
             })
         })
         .try_collect()?;
@@ -48,10 +44,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
 
     let (best_scores, default) = (shuffled[0], greedy[HALF_WAY]);
     // The shortest list that gives up as much relevance as the default does.
-    let rival = *shuffled
-        .iter()
-        .find(|one| one.relevance < default.relevance)
-        .unwrap_or(&best_scores);
+    let rival =
+        *shuffled.iter().find(|one| one.relevance < default.relevance).unwrap_or(&best_scores);
     let against_trend = (greedy.iter().tuple_windows())
         .filter(|(a, b)| b.relevance >= a.relevance || b.log_volume <= a.log_volume)
         .count();
@@ -93,12 +87,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     };
     outcome.figure(
         Figure::new("A little relevance buys much diversity")
-            .panel(frontier("Volume", "log det of the picks' cosines", |one| {
-                one.log_volume
-            }))
-            .panel(frontier("Topics", "topics among 10 picks", |one| {
-                one.topics
-            })),
+            .panel(frontier("Volume", "log det of the picks' cosines", |one| one.log_volume))
+            .panel(frontier("Topics", "topics among 10 picks", |one| one.topics)),
     );
     Ok(outcome)
 }
@@ -123,10 +113,7 @@ impl Search {
         let products = &embeddings * gaussian(WIDTH, QUERIES, rng);
         let scores = (products.column_iter())
             .map(|raw| {
-                raw.add_scalar(-raw.mean())
-                    .unscale(raw.variance().sqrt())
-                    .as_slice()
-                    .to_vec()
+                raw.add_scalar(-raw.mean()).unscale(raw.variance().sqrt()).as_slice().to_vec()
             })
             .collect();
         Self { embeddings, scores }
@@ -147,11 +134,6 @@ impl Search {
 }
 
 fn pick_from_shortlist(scores: &[f64], length: usize, rng: &mut impl Rng) -> Vec<usize> {
-    let ranking = (0..ITEMS)
-        .sorted_by(|&a, &b| scores[b].total_cmp(&scores[a]))
-        .collect_vec();
-    uniform_subset(length, PICKS, rng)
-        .into_iter()
-        .map(|rank| ranking[rank])
-        .collect()
+    let ranking = (0..ITEMS).sorted_by(|&a, &b| scores[b].total_cmp(&scores[a])).collect_vec();
+    uniform_subset(length, PICKS, rng).into_iter().map(|rank| ranking[rank]).collect()
 }

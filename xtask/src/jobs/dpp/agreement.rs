@@ -37,19 +37,14 @@ pub(super) fn ensure_one_law(
     }
 
     let rng = &mut generate::rng(0);
-    let uniform = reference
-        .iter()
-        .map(|set| generate::uniform_subset(items, set.len(), rng))
-        .collect();
+    let uniform =
+        reference.iter().map(|set| generate::uniform_subset(items, set.len(), rng)).collect();
     let uniform = log_dets(&uniform).mean();
     ensure!(
         !means_agree(&[uniform], &expected_log_dets),
         "this input cannot tell a draw from uniform picks"
     );
-    Ok(format!(
-        "mean log det: {}; uniform {uniform:.1}",
-        means.join(", ")
-    ))
+    Ok(format!("mean log det: {}; uniform {uniform:.1}", means.join(", ")))
 }
 
 fn means_agree(found: &[f64], expected: &[f64]) -> bool {

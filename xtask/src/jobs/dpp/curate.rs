@@ -16,11 +16,7 @@ use crate::number::grouped;
 pub(super) const JOB: Job = Job {
     name: "dpp-curate",
     size: Size::Huge,
-    goals: Goals {
-        seconds: Some(60.0),
-        memory: Some(1.2),
-        ..Goals::NONE
-    },
+    goals: Goals { seconds: Some(60.0), memory: Some(1.2), ..Goals::NONE },
     run,
 };
 
@@ -42,16 +38,8 @@ fn run(bench: &Bench) -> Result<Row> {
     let table = Reader::new().read(&path)?;
     let library = time(|| Ok(Select::new(k).run(&cosine_kernel(&table)?)?.indices))?;
 
-    ensure!(
-        library.answer == command.answer,
-        "the library and the command differ"
-    );
-    let originals = library
-        .answer
-        .iter()
-        .map(|&pick| original_of[pick])
-        .unique()
-        .count();
+    ensure!(library.answer == command.answer, "the library and the command differ");
+    let originals = library.answer.iter().map(|&pick| original_of[pick]).unique().count();
     ensure!(originals == k, "only {originals} of {k} picks are distinct");
     Ok(Row {
         job: format!(

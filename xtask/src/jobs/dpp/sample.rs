@@ -19,11 +19,7 @@ use crate::{generate, oracle};
 pub(super) const DENSE: Job = Job {
     name: "dpp-sample-dense",
     size: Size::Large,
-    goals: Goals {
-        library: Some(4.0),
-        command: Some(3.0),
-        ..Goals::NONE
-    },
+    goals: Goals { library: Some(4.0), command: Some(3.0), ..Goals::NONE },
     run: |bench| dense(bench, None),
 };
 
@@ -37,30 +33,17 @@ pub(super) const DENSE_K: Job = Job {
 pub(super) const FEATURES: Job = Job {
     name: "dpp-sample-features",
     size: Size::Large,
-    goals: Goals {
-        command: Some(1_000.0),
-        ..Goals::NONE
-    },
+    goals: Goals { command: Some(1_000.0), ..Goals::NONE },
     run: features,
 };
 
-pub(super) const FUNCTION: Job = Job {
-    name: "dpp-sample-function",
-    size: Size::Large,
-    goals: Goals::NONE,
-    run: function,
-};
+pub(super) const FUNCTION: Job =
+    Job { name: "dpp-sample-function", size: Size::Large, goals: Goals::NONE, run: function };
 
 /// DPPy's other modes for these kernels, `Chol` and `KuTa12`, are several times slower.
-const DPPY_SPECTRAL: Peer = Peer {
-    name: "DPPy",
-    script: "dppy_sample.py",
-    settings: &["GS", "GS_bis"],
-};
-const DPPY_INTERMEDIATE: Peer = Peer {
-    settings: &["vfx", "alpha"],
-    ..DPPY_SPECTRAL
-};
+const DPPY_SPECTRAL: Peer =
+    Peer { name: "DPPy", script: "dppy_sample.py", settings: &["GS", "GS_bis"] };
+const DPPY_INTERMEDIATE: Peer = Peer { settings: &["vfx", "alpha"], ..DPPY_SPECTRAL };
 const REFERENCE_DRAWS: usize = 100;
 
 struct Case {
@@ -84,10 +67,7 @@ fn dense(bench: &Bench, k: Option<usize>) -> Result<Row> {
     let points = generate::gaussian(items, 5, &mut generate::rng(0));
     let law = k.map_or("DPP".into(), |k| format!("k-DPP (k = {k})"));
     let case = Case {
-        description: format!(
-            "First {law} draw from a dense rbf kernel, n = {}",
-            grouped(items)
-        ),
+        description: format!("First {law} draw from a dense rbf kernel, n = {}", grouped(items)),
         matrix: oracle::rbf(&points, 1.0),
         similarity: Similarity::Precomputed,
         k,
@@ -99,10 +79,7 @@ fn dense(bench: &Bench, k: Option<usize>) -> Result<Row> {
 fn features(bench: &Bench) -> Result<Row> {
     let (items, rng) = (bench.scale(10_000, 100_000), &mut generate::rng(0));
     // With rows of equal length, uniform picks would pass for draws.
-    let (mut matrix, quality) = (
-        generate::gaussian(items, 100, rng),
-        LogNormal::new(0.0, 0.5)?,
-    );
+    let (mut matrix, quality) = (generate::gaussian(items, 100, rng), LogNormal::new(0.0, 0.5)?);
     for mut row in matrix.row_iter_mut() {
         row *= rng.sample(quality) / (items as f64).sqrt();
     }
@@ -145,15 +122,11 @@ fn compare(bench: &Bench, peer: &Peer, case: &Case) -> Result<Row> {
         Similarity::Rbf { bandwidth } => ("rbf", Some(bandwidth)),
     };
     let request = json!({ "table": path, "similarity": similarity, "bandwidth": bandwidth, "k": k, "draws": draws });
-    let mut flags = vec![
-        format!("--similarity={similarity}"),
-        format!("--draws={draws}"),
-    ];
+    let mut flags = vec![format!("--similarity={similarity}"), format!("--draws={draws}")];
     flags.extend(bandwidth.map(|bandwidth| format!("--bandwidth={bandwidth}")));
     flags.extend(k.map(|k| format!("-k{k}")));
-    let arguments = ["sample", &path, "--seed=0"]
-        .into_iter()
-        .chain(flags.iter().map(String::as_str));
+    let arguments =
+        ["sample", &path, "--seed=0"].into_iter().chain(flags.iter().map(String::as_str));
 
     let peer = bench.peer::<Samples>(peer, request)?;
     let table = Reader::new().read(&path)?;
@@ -162,17 +135,10 @@ fn compare(bench: &Bench, peer: &Peer, case: &Case) -> Result<Row> {
     let library = time(|| case.draw(&table, draws, rng.random()))?;
     let command = bench.command::<Samples>(&arguments.collect_vec(), "samples")?;
 
-    ensure!(
-        library.answer.len() == draws && command.answer.len() == draws,
-        "draws are missing"
-    );
+    ensure!(library.answer.len() == draws && command.answer.len() == draws, "draws are missing");
     let check = ensure_one_law(
         &case.draw(&table, REFERENCE_DRAWS, rng.random())?,
-        [
-            ("peer", &peer.answer),
-            ("library", &library.answer),
-            ("command", &command.answer),
-        ],
+        [("peer", &peer.answer), ("library", &library.answer), ("command", &command.answer)],
         case.matrix.nrows(),
         |set| oracle::log_det(case.minor(set)),
     )?;
@@ -189,9 +155,7 @@ fn compare(bench: &Bench, peer: &Peer, case: &Case) -> Result<Row> {
 impl Case {
     /// Everything from the loaded table to the samples.
     fn draw(&self, table: &Table, draws: usize, seed: u64) -> Result<Samples> {
-        let Values::F64(matrix) = table.values() else {
-            bail!("the table is not f64")
-        };
+        let Values::F64(matrix) = table.values() else { bail!("the table is not f64") };
         let mut dpp = Dpp::new(match self.similarity {
             Similarity::Precomputed => Kernel::dense(matrix)?,
             Similarity::Linear => Kernel::linear(matrix)?,

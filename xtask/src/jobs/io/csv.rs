@@ -12,29 +12,16 @@ use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
 use crate::generate;
 use crate::number::grouped;
 
-pub(super) const JOB: Job = Job {
-    name: "io-csv",
-    size: Size::Large,
-    goals: Goals::NONE,
-    run,
-};
+pub(super) const JOB: Job = Job { name: "io-csv", size: Size::Large, goals: Goals::NONE, run };
 
-const PANDAS: Peer = Peer {
-    name: "pandas",
-    script: "pandas_read.py",
-    settings: &["c", "pyarrow"],
-};
+const PANDAS: Peer = Peer { name: "pandas", script: "pandas_read.py", settings: &["c", "pyarrow"] };
 const COLUMNS: usize = 20;
 
 fn run(bench: &Bench) -> Result<Row> {
     let rows = bench.scale(10_000, 500_000);
     let path = bench.input("table.csv");
     let mut file = BufWriter::new(File::create(&path)?);
-    writeln!(
-        file,
-        "{}",
-        (0..COLUMNS).map(|column| format!("x{column}")).join(",")
-    )?;
+    writeln!(file, "{}", (0..COLUMNS).map(|column| format!("x{column}")).join(","))?;
     for row in generate::gaussian(rows, COLUMNS, &mut generate::rng(0)).row_iter() {
         writeln!(file, "{:.6}", row.iter().format(","))?;
     }
@@ -46,11 +33,7 @@ fn run(bench: &Bench) -> Result<Row> {
     let command = bench.command::<Vec<usize>>(&["select", &path, "-k", "1"], "indices")?;
 
     let matrix = library.answer.to_matrix();
-    ensure!(
-        matrix.shape() == (rows, peer.answer.len()),
-        "read a {:?} table",
-        matrix.shape()
-    );
+    ensure!(matrix.shape() == (rows, peer.answer.len()), "read a {:?} table", matrix.shape());
     for (column, theirs) in matrix.column_iter().zip(&peer.answer) {
         let ours = column.norm_squared();
         ensure!(

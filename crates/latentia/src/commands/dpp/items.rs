@@ -67,19 +67,12 @@ impl ItemArgs {
             self.bandwidth.is_none() || self.similarity == Similarity::Rbf,
             "--bandwidth needs --similarity rbf"
         );
-        ensure!(
-            !self.repair || is_kernel,
-            "--repair needs --similarity precomputed"
-        );
+        ensure!(!self.repair || is_kernel, "--repair needs --similarity precomputed");
         ensure!(
             !(is_kernel && self.scale == ScaleArg::Standard),
             "a precomputed kernel cannot be standardised"
         );
-        Ok(self.reading.reader().scale(if is_kernel {
-            Scale::None
-        } else {
-            self.scale.into()
-        }))
+        Ok(self.reading.reader().scale(if is_kernel { Scale::None } else { self.scale.into() }))
     }
 
     pub(super) fn query_measure(&self) -> Result<QueryMeasure> {
@@ -137,20 +130,12 @@ pub(super) struct Items<'a> {
 impl Items<'_> {
     /// The file's numbers for rows of the table.
     pub(super) fn row_numbers(&self, positions: &[usize]) -> Vec<usize> {
-        positions
-            .iter()
-            .map(|&position| self.table.original_row(position))
-            .collect()
+        positions.iter().map(|&position| self.table.original_row(position)).collect()
     }
 
     pub(super) fn labels(&self, positions: &[usize]) -> Option<Vec<&str>> {
         let labels = self.table.labels()?;
-        Some(
-            positions
-                .iter()
-                .map(|&position| labels[position].as_str())
-                .collect(),
-        )
+        Some(positions.iter().map(|&position| labels[position].as_str()).collect())
     }
 
     pub(super) fn plot(&self, path: &Path, title: &str, chosen: &[usize]) -> Result<()> {
@@ -164,16 +149,9 @@ impl Items<'_> {
                     .column_names()
                     .map_or(format!("column {column}"), |names| names[column].clone())
             };
-            let unit = if self.table.scaling().is_some() {
-                " (standardised)"
-            } else {
-                ""
-            };
+            let unit = if self.table.scaling().is_some() { " (standardised)" } else { "" };
             (
-                shown
-                    .iter()
-                    .map(|&row| (values[(row, 0)], values[(row, 1)]))
-                    .collect(),
+                shown.iter().map(|&row| (values[(row, 0)], values[(row, 1)])).collect(),
                 [name(0) + unit, name(1) + unit],
             )
         } else {
@@ -186,10 +164,7 @@ impl Items<'_> {
         let panel = Panel::new("", &axes[0], &axes[1])
             .backdrop("other rows", others.to_vec())
             .points("chosen", chosen.to_vec());
-        Ok(latentia_io::write_text(
-            path,
-            &Figure::new(title).panel(panel).to_svg(),
-        )?)
+        Ok(latentia_io::write_text(path, &Figure::new(title).panel(panel).to_svg())?)
     }
 }
 
@@ -211,9 +186,9 @@ pub(super) fn positions(table: &Table, rows: &[usize]) -> Result<Vec<usize>> {
 /// Puts a library's error in terms of the file and the flags.
 pub(super) fn explain(error: Error, table: &Table) -> anyhow::Error {
     match error {
-        Error::Matrix(MatrixError::NotFinite { .. }) => table
-            .missing_error()
-            .map_or_else(|| error.into(), Into::into),
+        Error::Matrix(MatrixError::NotFinite { .. }) => {
+            table.missing_error().map_or_else(|| error.into(), Into::into)
+        }
         Error::Matrix(MatrixError::Indefinite { .. } | MatrixError::NotSymmetric { .. }) => {
             anyhow!("{error}; --repair uses the nearest valid kernel")
         }

@@ -59,10 +59,8 @@ impl RelevanceArgs {
             }
             let in_file = || path.display().to_string();
             scores = Some(if self.query.is_some() {
-                let (measure, query) = (
-                    items.query_measure()?,
-                    query_row(&file, table).with_context(in_file)?,
-                );
+                let (measure, query) =
+                    (items.query_measure()?, query_row(&file, table).with_context(in_file)?);
                 let scores = match table.values() {
                     Values::F32(rows) => measure.scores(rows, &query),
                     Values::F64(rows) => measure.scores(rows, &query),
@@ -73,10 +71,7 @@ impl RelevanceArgs {
             });
         }
         if self.lower_is_better {
-            scores
-                .iter_mut()
-                .flatten()
-                .for_each(|score| *score = -*score);
+            scores.iter_mut().flatten().for_each(|score| *score = -*score);
         }
         Ok(scores)
     }
@@ -95,11 +90,8 @@ fn aligned_scores(file: &Table, table: &Table) -> Result<Vec<f64>> {
         .labels()
         .zip(table.labels())
         .and_then(|(labels, wanted)| lookup(labels, &scores, wanted));
-    Ok(by_label.unwrap_or_else(|| {
-        (0..table.nrows())
-            .map(|row| scores[table.original_row(row)])
-            .collect()
-    }))
+    Ok(by_label
+        .unwrap_or_else(|| (0..table.nrows()).map(|row| scores[table.original_row(row)]).collect()))
 }
 
 /// The query in the table's columns and scaling: by name if both files name their columns.

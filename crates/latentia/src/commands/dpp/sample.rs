@@ -99,26 +99,17 @@ impl SampleArgs {
         } else if let Some(size) = self.expected_size {
             dpp = dpp.with_expected_size(size)?;
         }
-        Sampling::new()
-            .method(self.method.into())
-            .draws(self.draws)
-            .seed(seed)
-            .run(&dpp)
+        Sampling::new().method(self.method.into()).draws(self.draws).seed(seed).run(&dpp)
     }
 }
 
 fn report(items: &Items<'_>, samples: &[Vec<usize>], seed: u64) -> Report {
-    let rows = samples
-        .iter()
-        .map(|sample| items.row_numbers(sample))
-        .collect_vec();
+    let rows = samples.iter().map(|sample| items.row_numbers(sample)).collect_vec();
     let labels: Option<Vec<_>> = samples.iter().map(|sample| items.labels(sample)).collect();
     let line = |(draw, rows): (usize, &Vec<usize>)| match &labels {
-        Some(labels) => format!(
-            "{}\t{}\n",
-            rows.iter().join(" "),
-            one_line(&labels[draw].join(", "))
-        ),
+        Some(labels) => {
+            format!("{}\t{}\n", rows.iter().join(" "), one_line(&labels[draw].join(", ")))
+        }
         None => format!("{}\n", rows.iter().join(" ")),
     };
     Report {

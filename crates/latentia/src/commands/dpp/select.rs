@@ -58,19 +58,10 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 
 impl SelectArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
-        let inputs: Vec<_> = [self.items.table.as_path()]
-            .into_iter()
-            .chain(self.relevance.file())
-            .collect();
-        console.check_outputs(
-            &[self.output.as_deref()],
-            self.items.plot.as_deref(),
-            &inputs,
-        )?;
-        let table = console.read(
-            &self.relevance.adapt(self.items.reader()?),
-            &self.items.table,
-        )?;
+        let inputs: Vec<_> =
+            [self.items.table.as_path()].into_iter().chain(self.relevance.file()).collect();
+        console.check_outputs(&[self.output.as_deref()], self.items.plot.as_deref(), &inputs)?;
+        let table = console.read(&self.relevance.adapt(self.items.reader()?), &self.items.table)?;
         let items = self.items.load(&table, console)?;
         let scores = self.relevance.scores(&table, &self.items, console)?;
 
@@ -79,18 +70,14 @@ impl SelectArgs {
         if let Some(scores) = &scores {
             select = select.scores(scores);
         }
-        let selection = select
-            .run(&items.kernel)
-            .map_err(|error| explain(error, &table))?;
+        let selection = select.run(&items.kernel).map_err(|error| explain(error, &table))?;
         if let Some(rank) = selection.rank_reached {
             let sequel = if self.stop_at_rank {
                 "so the selection stops"
             } else {
                 "so later picks come from new windows"
             };
-            console.note(format_args!(
-                "no row adds a new direction after {rank} picks, {sequel}"
-            ));
+            console.note(format_args!("no row adds a new direction after {rank} picks, {sequel}"));
         }
 
         if let Some(path) = &self.items.plot {
@@ -111,19 +98,10 @@ impl SelectArgs {
     }
 
     fn settings<'a>(&self) -> Select<'a> {
-        let window = self.window.map_or(
-            Window::All,
-            if self.disjoint {
-                Window::Disjoint
-            } else {
-                Window::Sliding
-            },
-        );
-        let until = if self.stop_at_rank {
-            Stop::Rank
-        } else {
-            Stop::Count
-        };
+        let window = self
+            .window
+            .map_or(Window::All, if self.disjoint { Window::Disjoint } else { Window::Sliding });
+        let until = if self.stop_at_rank { Stop::Rank } else { Stop::Count };
         Select::new(self.k)
             .diversity(self.diversity)
             .window(window)
@@ -133,10 +111,8 @@ impl SelectArgs {
 }
 
 fn report(items: &Items<'_>, selection: &Selection) -> Report {
-    let (indices, labels) = (
-        items.row_numbers(&selection.indices),
-        items.labels(&selection.indices),
-    );
+    let (indices, labels) =
+        (items.row_numbers(&selection.indices), items.labels(&selection.indices));
     let line = |(pick, index): (usize, &usize)| match &labels {
         Some(labels) => format!("{index}\t{}\n", one_line(labels[pick])),
         None => format!("{index}\n"),
