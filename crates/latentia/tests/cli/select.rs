@@ -32,7 +32,7 @@ fn the_picks_are_printed_written_and_drawn() {
         desk.text("select fruit.csv -k 2 --score-column price -o out.csv --plot out.svg"),
         "0\tapple\n2\t=fig\n"
     );
-    assert_eq!(desk.read("out.csv"), "name,x,y,price\napple,1,0,9\n'=fig,0,1,5\n");
+    assert_eq!(desk.read("out.csv"), "name,x,y,price\napple,1,0,9\n\"'=fig\",0,1,5\n");
     assert!(desk.read("out.svg").contains("2 of 4 rows"));
 }
 
