@@ -48,7 +48,12 @@ pub(crate) struct TableArgs {
 impl TableArgs {
     /// A reader with these settings.
     pub(crate) fn reader(&self) -> Reader {
-        let mut reader = Reader::new().transpose(self.transpose);
+        self.applied_to(Reader::new())
+    }
+
+    /// A command's own defaults, with these settings on top.
+    pub(crate) fn applied_to(&self, defaults: Reader) -> Reader {
+        let mut reader = defaults.transpose(self.transpose);
         if !self.columns.is_empty() {
             reader = reader.columns(self.columns.join(","));
         }

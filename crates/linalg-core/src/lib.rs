@@ -4,6 +4,7 @@
 pub mod dense;
 mod error;
 mod gram;
+mod lbfgs;
 mod matrix;
 pub mod parallel;
 mod pivoted;
@@ -13,8 +14,9 @@ pub mod simd;
 
 pub use error::{Error, MEMORY_LIMIT, check_memory};
 pub use gram::{Gram, Precision, median_distance};
+pub use lbfgs::{Lbfgs, Objective};
 pub use matrix::{RowMatrix, View, row_major};
 pub use nalgebra;
 pub use pivoted::{PivotedCholesky, Residual};
-pub use progress::{Progress, Step};
+pub use progress::{Convergence, Progress, Step, Stop};
 pub use real::Real;

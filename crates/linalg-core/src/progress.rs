@@ -48,3 +48,26 @@ impl fmt::Debug for Progress<'_> {
         formatter.debug_struct("Progress").field("watched", &self.0.is_some()).finish()
     }
 }
+
+/// How an iterative fit ended.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Convergence {
+    /// Why it stopped.
+    pub stop: Stop,
+    /// The steps taken.
+    pub iterations: usize,
+    /// The last value of the quantity that is compared with the tolerance.
+    pub residual: f64,
+}
+
+/// Why an iterative fit stopped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It met its tolerance.
+    Converged,
+    /// It ran out of iterations.
+    IterationLimit,
+    /// No step made progress, although the tolerance was not met.
+    Stalled,
+}

@@ -1,5 +1,6 @@
 //! One module for each command, grouped by the library that it calls.
 
+mod complete;
 mod dpp;
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ pub(crate) enum Command {
     Select(dpp::SelectArgs),
     /// Draw random diverse sets of rows, exactly, from a determinantal point process
     Sample(dpp::SampleArgs),
+    /// Recover a whole covariance matrix from overlapping blocks
+    Complete(complete::CompleteArgs),
 }
 
 impl Command {
@@ -20,6 +23,7 @@ impl Command {
         match self {
             Self::Select(args) => args.run(console),
             Self::Sample(args) => args.run(seed, console),
+            Self::Complete(args) => args.run(seed, console),
         }
     }
 }

@@ -7,10 +7,12 @@ mod definite;
 mod eigen;
 mod eliminate;
 mod jacobi;
+mod polar;
 mod product;
 
 pub use definite::{check_semidefinite, nearest_semidefinite};
 pub use eigen::SymmetricEigen;
 pub use eliminate::{eliminate, inverse_diagonal};
 pub use jacobi::orthogonalize_rows;
+pub use polar::nearest_orthogonal;
 pub use product::{cross_product, multiply, multiply_add};

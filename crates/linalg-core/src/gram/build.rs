@@ -128,11 +128,10 @@ impl<'a> Gram<'a> {
         let diagonal: Vec<f64> = with_view!(&table, view => (0..view.nrows()).map(|item| widen(view[(item, item)])).collect());
         check_diagonal(&diagonal)?;
         let epsilon = with_view!(&table, view => check_pairs(view, &diagonal))?;
-        // Entries are read along rows, and by symmetry a column serves as well.
         let table = match table {
-            Table::Single(view) if !view.has_contiguous_rows() => Table::Single(view.transpose()),
-            Table::Double(view) if !view.has_contiguous_rows() => Table::Double(view.transpose()),
-            table => table,
+            Table::Single(view) => Table::Single(view.symmetric_by_rows()),
+            Table::Double(view) => Table::Double(view.symmetric_by_rows()),
+            owned => owned,
         };
         Self::with_diagonal(Source::Dense(table), &diagonal, epsilon)
     }

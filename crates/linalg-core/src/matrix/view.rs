@@ -114,6 +114,11 @@ impl<'a, T: Real> View<'a, T> {
         }
     }
 
+    /// For a symmetric matrix: itself or its transpose, whichever has its rows in one piece.
+    pub fn symmetric_by_rows(self) -> Self {
+        if self.has_contiguous_rows() { self } else { self.transpose() }
+    }
+
     /// A range of the rows.
     ///
     /// # Panics
@@ -228,7 +233,7 @@ impl<'a, T: Real> View<'a, T> {
     }
 
     /// This view, if `U` is `T`.
-    pub(crate) fn downcast<U: Real>(self) -> Option<View<'a, U>> {
+    pub fn downcast<U: Real>(self) -> Option<View<'a, U>> {
         let Self { start, rows, columns, row_stride, column_stride, .. } = self;
         (TypeId::of::<T>() == TypeId::of::<U>()).then_some(View {
             start: start.cast(),

@@ -1,0 +1,221 @@
+use linalg_core::{Convergence, Lbfgs, Progress};
+
+use crate::covariance::Model;
+use crate::holdout::{Choice, Holdout};
+use crate::scaled::Scaled;
+use crate::{Blocks, Covariance, Error, Order, Validation, exact, fit, stitch};
+
+/// How to fill in the entries that were never observed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Method {
+    /// Low rank plus diagonal by maximum likelihood, from a stitched start, with each block
+    /// weighted by its samples. Noiseless blocks of low rank are stitched, and so come out exact.
+    #[default]
+    FactorAnalysis,
+    /// Bishop and Yu's algorithm (2014) as published: each block's leading eigenvectors, turned to
+    /// agree on the overlaps. It takes private variance for shared, so on real data it is biased.
+    Stitch,
+}
+
+/// Settings for completing a covariance matrix from its [`Blocks`].
+///
+/// Time and memory are linear in the number of blocks: one of m variables costs O(m²r) an iteration.
+///
+/// ```
+/// use spsd_complete::{Blocks, Complete, row_major};
+///
+/// let gap = f64::NAN;
+/// let observed = [1.0, 2.0, gap, 2.0, 4.0, 6.0, gap, 6.0, 9.0];
+/// let completion = Complete::new().run(&Blocks::from_gaps(row_major(&observed, 3, 3)?)?)?;
+/// assert_eq!(completion.covariance.rank(), 1);
+/// assert!((completion.covariance.entry(0, 2) - 3.0).abs() < 1e-12);
+/// # Ok::<(), spsd_complete::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Complete<'a> {
+    method: Method,
+    rank: Option<usize>,
+    validate: bool,
+    search: Lbfgs,
+    seed: u64,
+    progress: Progress<'a>,
+}
+
+/// The result of [`Complete::run`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Completion {
+    /// The fitted matrix. On observed entries too it is the model's value, not the observed one.
+    pub covariance: Covariance,
+    /// The order of stitching, and its weakest overlap.
+    pub order: Order,
+    /// Whether the blocks were found to be noiseless and of low rank.
+    pub is_exact: bool,
+    /// The errors on held-out entries: in correlations for [`Method::FactorAnalysis`]. There are
+    /// none for exact blocks, for blocks too small to cut, or unless asked for at a given rank. Where
+    /// ranks were averaged, they are those of the best single one.
+    pub validation: Option<Validation>,
+    /// How the fit ended, if there was one.
+    pub convergence: Option<Convergence>,
+}
+
+impl Default for Complete<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Complete<'a> {
+    /// Factor analysis, at a rank chosen from the data.
+    pub fn new() -> Self {
+        Self {
+            method: Method::default(),
+            rank: None,
+            validate: false,
+            search: fit::FULL,
+            seed: 0,
+            progress: Progress::default(),
+        }
+    }
+
+    /// The method.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// The rank of the shared part. Unless given, it is the blocks' own if they are noiseless, and
+    /// otherwise the one that best predicts held-out entries. If its neighbours do about as well,
+    /// factor analysis averages the fits at all of them, which cancels much of their error, and
+    /// reduces the mean to the highest.
+    pub fn rank(self, rank: usize) -> Self {
+        Self { rank: Some(rank), ..self }
+    }
+
+    /// Measures the held-out error even though the rank is given.
+    pub fn validate(self, validate: bool) -> Self {
+        Self { validate, ..self }
+    }
+
+    /// The most iterations of the joint fit; 5,000 by default.
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { search: Lbfgs { max_iterations, ..self.search }, ..self }
+    }
+
+    /// The seed that decides which entries are held out; 0 by default.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// A callback that watches the work, and can cancel it.
+    pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
+        Self { progress: progress.into(), ..self }
+    }
+
+    /// Completes the matrix.
+    ///
+    /// # Errors
+    /// [`Error::Unrecoverable`] if the blocks overlap too little for the rank: the given one, the
+    /// noiseless blocks' own, or else 1. Also if a variable is in no block, the rank is out of range,
+    /// a block is far from any covariance, or it is cancelled.
+    pub fn run(&self, blocks: &Blocks<'_>) -> Result<Completion, Error> {
+        blocks.layout.validate(self.rank)?;
+        if (self.method != Method::Stitch || self.rank.is_none() || self.validate)
+            && let Some(completion) = self.if_exact(blocks)?
+        {
+            return Ok(completion);
+        }
+        let scaled = match self.method {
+            Method::FactorAnalysis => Scaled::standardized(blocks).lifted(self.progress)?,
+            Method::Stitch => Scaled::uniform(blocks),
+        };
+        let mut choice = self.choose_rank(&scaled)?;
+        let (mut model, order, convergence) = loop {
+            match self.fit(&scaled, choice.rank, self.search, self.progress) {
+                // An overlap can have fewer independent variables than it has variables.
+                Err(Error::Unrecoverable(_)) if self.rank.is_none() && choice.rank > 1 => {
+                    choice = self.rank(choice.rank - 1).validate(true).choose_rank(&scaled)?;
+                }
+                fitted => break fitted?,
+            }
+        };
+        if self.method == Method::FactorAnalysis && !choice.rivals.is_empty() {
+            let mut models = vec![model];
+            for &rank in &choice.rivals {
+                match self.fit(&scaled, rank, fit::TRIAL, self.progress) {
+                    Err(Error::Unrecoverable(_)) => {}
+                    fitted => models.push(fitted?.0),
+                }
+            }
+            model = fit::average(&models)?;
+        }
+        let covariance = model.unscaled(&scaled.scales)?;
+        Ok(Completion {
+            covariance,
+            order,
+            is_exact: false,
+            validation: choice.validation,
+            convergence,
+        })
+    }
+
+    fn if_exact(&self, blocks: &Blocks<'_>) -> Result<Option<Completion>, Error> {
+        let scaled = Scaled::standardized(blocks);
+        let Some(own) = exact::rank(&scaled, self.progress)?
+            .filter(|&own| self.rank.is_none_or(|rank| rank >= own))
+        else {
+            return Ok(None);
+        };
+        match stitch::published(&scaled, own.max(1), self.progress) {
+            // A few duplicated or derived variables make noisy blocks singular too.
+            Err(Error::Unrecoverable(_)) if 5 * own > 4 * blocks.layout.largest_block() => Ok(None),
+            stitched => {
+                let (model, order) = stitched?;
+                let covariance = model.padded(self.rank.unwrap_or(0)).unscaled(&scaled.scales)?;
+                Ok(Some(Completion {
+                    covariance,
+                    order,
+                    is_exact: true,
+                    validation: None,
+                    convergence: None,
+                }))
+            }
+        }
+    }
+
+    fn choose_rank(&self, blocks: &Scaled<'_>) -> Result<Choice, Error> {
+        let given = Choice { rank: self.rank.unwrap_or(1), rivals: Vec::new(), validation: None };
+        if self.rank.is_some() && !self.validate {
+            return Ok(given);
+        }
+        // Joining the widest overlap first makes the narrowest as wide as this seed allows.
+        let weakest = blocks.layout.check(given.rank)?.weakest;
+        let overlap = weakest.map_or(blocks.layout.largest_block() / 2, |weakest| weakest.shared);
+        let trial =
+            |cut: &Scaled<'_>, rank| Ok(self.fit(cut, rank, fit::TRIAL, Progress::default())?.0);
+        match Holdout::new(blocks, overlap.max(given.rank), self.seed) {
+            Some(holdout) if self.rank.is_none() => holdout.choose(&trial, self.progress),
+            Some(holdout) if given.rank <= holdout.largest_rank => {
+                Ok(Choice { validation: Some(holdout.validate(given.rank, &trial)), ..given })
+            }
+            _ => Ok(given),
+        }
+    }
+
+    fn fit(
+        &self,
+        blocks: &Scaled<'_>,
+        rank: usize,
+        search: Lbfgs,
+        progress: Progress<'_>,
+    ) -> Result<(Model, Order, Option<Convergence>), Error> {
+        match self.method {
+            Method::FactorAnalysis => fit::factor_analysis(blocks, rank, search, progress)
+                .map(|(model, order, end)| (model, order, Some(end))),
+            Method::Stitch => {
+                stitch::published(blocks, rank, progress).map(|(model, order)| (model, order, None))
+            }
+        }
+    }
+}
