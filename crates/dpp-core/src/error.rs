@@ -26,6 +26,10 @@ pub enum Error {
     RankExceeded { size: usize, rank: usize },
     #[error("the condition on item {0} has probability zero, given the conditions before it")]
     ImpossibleCondition(usize),
+    #[error(
+        "the expected size is {size}, but must lie above {certain} and below the kernel's rank, {rank}"
+    )]
+    ExpectedSize { size: f64, certain: usize, rank: usize },
     #[error("no item can be added to the set")]
     NoNextItem,
     #[error(

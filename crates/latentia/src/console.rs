@@ -22,6 +22,11 @@ pub(crate) struct Report {
     pub(crate) json: serde_json::Value,
 }
 
+/// Flags that do not go together, in a way that the parser cannot see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Usage(pub(crate) &'static str);
+
 pub(crate) struct Console {
     json: bool,
     started: Instant,
@@ -59,7 +64,7 @@ impl Console {
         for &path in tables.iter().flatten() {
             ensure!(
                 !(self.json && is_standard_output(path)),
-                "--json needs standard output, so name a file for the table"
+                Usage("--json needs standard output, so name a file for the table")
             );
             ensure!(
                 !taken[inputs.len()..].contains(&path),
@@ -109,7 +114,7 @@ impl Console {
     pub(crate) fn fail(&self, error: &anyhow::Error) -> ExitCode {
         self.clear_bar();
         self.say(format_args!("error: {error:#}"));
-        ExitCode::FAILURE
+        if error.is::<Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     }
 
     fn say(&self, line: impl Display) {

@@ -12,7 +12,7 @@ use linalg_core::{Progress, Real, View};
 pub(crate) use marginal::Marginal;
 
 use crate::error::{check_items, check_setting};
-use crate::spectrum::{Coins, Need, Route, Spectrum, log_scale_for_size};
+use crate::spectrum::{Coins, Need, Route, Sketch, Spectrum, log_scale_for_size};
 use crate::{Error, Kernel};
 
 /// A distribution over the subsets of n items: P(S) ∝ det(L_S), over all sizes or, as a k-DPP,
@@ -97,21 +97,28 @@ impl<'a> Dpp<'a> {
         Self::assemble(self.law.clone(), self.given.clone(), Some(size), self.progress)
     }
 
-    /// The process of free size whose L is this one's, scaled to give this expected size.
+    /// The process of free size whose L is this one's, scaled to give this expected size. For a
+    /// kernel of over 2,048 items without features, that is met to within half a per cent.
     ///
     /// # Errors
     /// Unless `size` lies strictly between the number of certain items and the rank.
     pub fn with_expected_size(&self, size: f64) -> Result<Self, Error> {
         let open = size - self.given.len() as f64;
-        let spectrum = self.spectrum(Need::Count(open as usize + 1), Route::Best)?;
-        let reachable = (spectrum.certain() as f64) < open && open < spectrum.rank() as f64;
         check_setting(
             "expected size",
             size,
-            "above the number of certain items and below the rank",
-            reachable,
+            "between the numbers of given and of all items",
+            open > 0.0 && size < self.len() as f64,
         )?;
-        let log_scale = log_scale_for_size(&spectrum.log_values, open);
+        let sketched = match &self.law {
+            Law::Likelihood { kernel, .. }
+                if kernel.gram().feature_count().is_none() && kernel.open.len() > 2048 =>
+            {
+                Sketch::new(kernel).log_scale_for_size(open, self.progress)?
+            }
+            _ => None,
+        };
+        let log_scale = sketched.map_or_else(|| self.exact_log_scale(size), Ok)?;
         let law = match &self.law {
             Law::Likelihood { kernel, .. } => {
                 Law::Likelihood { kernel: Arc::clone(kernel), log_scale }
@@ -272,6 +279,16 @@ impl<'a> Dpp<'a> {
             Law::Likelihood { kernel, .. } => kernel.spectrum(need, route, self.progress),
             Law::Marginal(marginal) => marginal.spectrum(),
         }
+    }
+
+    fn exact_log_scale(&self, size: f64) -> Result<f64, Error> {
+        let given = self.given.len();
+        let spectrum = self.spectrum(Need::Count(size as usize + 1 - given), Route::Best)?;
+        let (certain, rank) = (given + spectrum.certain(), given + spectrum.rank());
+        if size <= certain as f64 || size >= rank as f64 {
+            return Err(Error::ExpectedSize { size, certain, rank });
+        }
+        Ok(log_scale_for_size(&spectrum.log_values, size - given as f64))
     }
 
     fn factorized(&self) -> Result<Option<Factorized>, Error> {

@@ -7,8 +7,7 @@
 
 use std::sync::Arc;
 
-use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::{Progress, RowMatrix, parallel};
+use linalg_core::{Progress, dense, parallel};
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::{Rng, RngExt};
@@ -18,38 +17,12 @@ use super::Engine;
 use super::elimination::LikelihoodLdl;
 use crate::Error;
 use crate::process::{Factorized, Likelihood};
-use crate::spectrum::{Sketch, dual_eigen};
+use crate::spectrum::Outline;
 
 /// Proposals that estimate the rate of acceptance.
 const PILOTS: u32 = 6;
 /// The most items that a proposal may have on average.
 const LARGEST_POOL: f64 = 8192.0;
-
-/// What a sketch says about L's spectrum.
-pub(super) struct Outline {
-    factor: RowMatrix,
-    eigen: SymmetricEigen,
-    remainder: Vec<(usize, f64)>,
-}
-
-impl Outline {
-    pub(super) fn new(sketch: &Sketch<'_, '_>) -> Result<Self, Error> {
-        let factor = sketch.factor();
-        Ok(Self { eigen: dual_eigen(&factor)?, factor, remainder: sketch.remainder().collect() })
-    }
-
-    /// Stand-ins for L's log eigenvalues, in the kernel's unit: the sketch's, and the diagonal
-    /// that it leaves. They overstate the expected size.
-    pub(super) fn log_values(&self) -> Vec<f64> {
-        let values = self
-            .eigen
-            .values
-            .iter()
-            .copied()
-            .chain(self.remainder.iter().map(|&(_, variance)| variance));
-        values.filter(|&value| value > 0.0).map(f64::ln).collect()
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Intermediate<'a> {

@@ -7,11 +7,11 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::elimination::{LikelihoodLdl, MarginalLdl};
-use super::intermediate::{Intermediate, Outline, pool_for};
+use super::intermediate::{Intermediate, pool_for};
 use super::projection::Projection;
 use super::{Engine, Method};
 use crate::process::{Factorized, Law, Likelihood};
-use crate::spectrum::{Route, Sketch, log_scale_for_size, logistic};
+use crate::spectrum::{Outline, Route, Sketch, log_scale_for_size, logistic};
 use crate::{Dpp, Error};
 
 /// Up to this many items, a spectrum takes about a millisecond.

@@ -47,7 +47,7 @@ impl<'a> Picks<'a> {
             fingerprinted: 0,
         };
         if !picks.ignores_volume() {
-            let weight = (1.0 - settings.diversity) / settings.diversity;
+            let weight = (1.0 - settings.diversity) / picks.diversity();
             for (prior, log_variance) in picks.priors.iter_mut().zip(kernel.log_diagonal()) {
                 *prior = weight * *prior + log_variance;
             }
@@ -56,7 +56,11 @@ impl<'a> Picks<'a> {
     }
 
     pub(super) fn ignores_volume(&self) -> bool {
-        self.settings.diversity < NEGLIGIBLE_DIVERSITY
+        self.settings.diversity < NEGLIGIBLE_DIVERSITY && self.settings.until == Stop::Count
+    }
+
+    fn diversity(&self) -> f64 {
+        self.settings.diversity.max(NEGLIGIBLE_DIVERSITY)
     }
 
     pub(super) fn indices(&self) -> &[usize] {
@@ -89,11 +93,7 @@ impl<'a> Picks<'a> {
         }
         self.picked[item] = true;
         self.selection.indices.push(item);
-        self.selection.gains.push(if self.ignores_volume() {
-            key
-        } else {
-            self.settings.diversity * key
-        });
+        self.selection.gains.push(if self.ignores_volume() { key } else { self.diversity() * key });
         Ok(self.settings.progress.report("selecting", self.indices().len(), self.wanted())?)
     }
 

@@ -15,8 +15,13 @@ const BLOCK: usize = 256;
 /// The picks after swaps, each newcomer in the place of the item that it replaced.
 pub(super) fn run(picks: &Picks<'_>) -> Result<Vec<usize>, Error> {
     let size = picks.indices().len();
-    let mut members = Members::new(picks, picks.indices().to_vec())
-        .map_err(|rank| Error::RankExceeded { size, rank })?;
+    let mut members =
+        Members::new(picks, picks.indices().to_vec()).map_err(|rank| {
+            match picks.settings.include.get(rank) {
+                Some(&pinned) => Error::ImpossibleCondition(pinned),
+                None => Error::RankExceeded { size, rank },
+            }
+        })?;
     loop {
         let outsiders: Vec<usize> =
             (0..picks.priors.len()).filter(|&item| members.could_admit(item)).collect();

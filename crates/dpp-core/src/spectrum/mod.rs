@@ -10,7 +10,8 @@ use std::sync::Arc;
 pub(crate) use coins::{Coins, log_scale_for_size, logistic};
 use linalg_core::dense::{self, SymmetricEigen};
 use linalg_core::{Precision, Progress, RowMatrix, View, check_memory};
-pub(crate) use sketch::{Sketch, dual_eigen};
+use sketch::dual_eigen;
+pub(crate) use sketch::{Outline, Sketch};
 pub(crate) use vectors::Eigenvectors;
 
 use crate::Error;

@@ -5,6 +5,7 @@ use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
+use super::{log_scale_for_size, logistic};
 use crate::Error;
 use crate::process::Likelihood;
 
@@ -62,6 +63,33 @@ impl<'k, 'a> Sketch<'k, 'a> {
         Ok(())
     }
 
+    /// The logarithm of the factor on L that gives this expected size to within half a per cent,
+    /// if a sketch of low rank can show that.
+    pub(crate) fn log_scale_for_size(
+        mut self,
+        size: f64,
+        progress: Progress<'_>,
+    ) -> Result<Option<f64>, Error> {
+        let mut rank = 32 + 4 * size as usize;
+        while rank <= self.kernel.open.len() / 4 && !self.is_complete() {
+            self.grow(rank, progress)?;
+            let outline = Outline::new(&self)?;
+            // The sketch alone understates the size, and with its remainder it overstates it.
+            let log_factor = log_scale_for_size(&outline.log_values(), size);
+            let least: f64 = outline
+                .eigen
+                .values
+                .iter()
+                .map(|value| logistic(value.max(0.0).ln() + log_factor))
+                .sum();
+            if !self.is_complete() && least >= 0.995 * size {
+                return Ok(Some(log_factor - self.kernel.log_unit));
+            }
+            rank *= 2;
+        }
+        Ok(None)
+    }
+
     /// F, in the kernel's unit.
     pub(crate) fn factor(&self) -> RowMatrix {
         self.cholesky.factor(&self.kernel.scales, self.kernel.given.len())
@@ -91,8 +119,34 @@ impl<'k, 'a> Sketch<'k, 'a> {
     }
 }
 
+/// What a sketch says about L's spectrum.
+pub(crate) struct Outline {
+    pub(crate) factor: RowMatrix,
+    pub(crate) eigen: SymmetricEigen,
+    pub(crate) remainder: Vec<(usize, f64)>,
+}
+
+impl Outline {
+    pub(crate) fn new(sketch: &Sketch<'_, '_>) -> Result<Self, Error> {
+        let factor = sketch.factor();
+        Ok(Self { eigen: dual_eigen(&factor)?, factor, remainder: sketch.remainder().collect() })
+    }
+
+    /// Stand-ins for L's log eigenvalues, in the kernel's unit: the sketch's, and the diagonal
+    /// that it leaves. They overstate the expected size.
+    pub(crate) fn log_values(&self) -> Vec<f64> {
+        let values = self
+            .eigen
+            .values
+            .iter()
+            .copied()
+            .chain(self.remainder.iter().map(|&(_, variance)| variance));
+        values.filter(|&value| value > 0.0).map(f64::ln).collect()
+    }
+}
+
 /// The eigendecomposition of FᵀF.
-pub(crate) fn dual_eigen(factor: &RowMatrix) -> Result<SymmetricEigen, Error> {
+pub(super) fn dual_eigen(factor: &RowMatrix) -> Result<SymmetricEigen, Error> {
     let product = dense::cross_product(factor.nrows(), factor.ncols(), &|rows| {
         RowMatrix::from_view(factor.view().rows(rows))
     });

@@ -172,11 +172,14 @@ fn a_rounded_gram_matrix_is_accepted_and_keeps_its_rank() {
         let features = gaussian(items, 5, 3);
         let (scaled, single) = (oracle::linear(&features) * 1e9, features.clone().cast::<f32>());
         let rounded = &single * single.transpose();
+        let printed =
+            oracle::linear(&features).map(|entry| format!("{entry:.6}").parse::<f64>().unwrap());
         let widened = rounded.clone().cast::<f64>();
         for kernel in [
             Kernel::dense(&scaled),
             Kernel::dense(&rounded),
             Kernel::dense(&widened),
+            Kernel::dense(&printed),
             Kernel::linear(&single),
         ] {
             let dpp = of_size(kernel, 5);

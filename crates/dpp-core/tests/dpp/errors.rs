@@ -88,13 +88,18 @@ fn impossible_conditions_are_errors() {
     )
     .unwrap();
     assert_eq!(dpp.given(&[0, 1], &[]).unwrap_err(), Error::ImpossibleCondition(1));
+    let copies = Kernel::cosine(row_major(&[1.0, 0.0, 1.0, 0.0, 0.0, 1.0], 3, 2).unwrap()).unwrap();
+    assert_eq!(
+        Select::new(3).include(&[0, 1]).refine(true).run(&copies),
+        Err(Error::ImpossibleCondition(1))
+    );
     assert_eq!(dpp.given(&[0], &[0]).unwrap_err(), Error::RepeatedItem(0));
     assert_eq!(
         dpp.given(&[], &[2]).unwrap().given(&[2], &[]).unwrap_err(),
         Error::ImpossibleCondition(2)
     );
     assert_eq!(dpp.next_item_probabilities(&[0, 2]).unwrap_err(), Error::NoNextItem);
-    assert!(matches!(dpp.with_expected_size(2.0), Err(Error::Setting { .. })));
+    assert!(matches!(dpp.with_expected_size(2.0), Err(Error::ExpectedSize { rank: 2, .. })));
 }
 
 #[test]

@@ -182,3 +182,12 @@ fn a_smooth_kernel_is_factored_and_matches_its_dense_inverse() {
         assert_close(probability, 1.0 - inverse[(item, item)], 1e-9);
     }
 }
+
+#[test]
+fn a_large_kernel_is_rescaled_from_a_sketch() {
+    let points = gaussian(2100, 5, 7);
+    let matrix = oracle::rbf(&points, 3.0);
+    let scaled =
+        Dpp::new(Kernel::dense(&matrix).unwrap()).unwrap().with_expected_size(8.0).unwrap();
+    assert_close(scaled.expected_size().unwrap(), 8.0, 0.04);
+}

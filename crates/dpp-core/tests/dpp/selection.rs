@@ -145,6 +145,8 @@ fn no_diversity_ranks_by_score() {
         .diversity(0.0)
         .run(&Kernel::cosine(&features).unwrap());
     assert_eq!(picks.unwrap().indices, expected[..20]);
+    let to_rank = Select::new(20).scores(scores.as_slice()).diversity(0.0).until(Stop::Rank);
+    assert_eq!(to_rank.run(&Kernel::cosine(&features).unwrap()).unwrap().indices, expected[..2]);
 }
 
 #[test]

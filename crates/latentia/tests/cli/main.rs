@@ -1,5 +1,6 @@
 //! Runs the built command on files that the tests write.
 
+mod complete;
 mod sample;
 mod select;
 

@@ -11,6 +11,7 @@ fn scores_come_from_a_column_a_file_or_a_query() {
         ("fruit.csv", FRUIT),
         ("plain.txt", "9\n8.5\n5\n1\n"),
         ("labelled.csv", "name,score\nplum,1\n=fig,5\npear,8.5\napple,9\n"),
+        ("mistyped.csv", "name,score\nPlum,1\n=fig,5\npear,8.5\napple,9\n"),
         ("query.csv", "y,x\n1,0.1\n"),
     ]);
     let picks = |flags: &str| {
@@ -21,6 +22,7 @@ fn scores_come_from_a_column_a_file_or_a_query() {
     assert_eq!(picks("--score-column price --lower-is-better"), json!([3, 2]));
     assert_eq!(picks("--drop price --scores plain.txt"), json!([0, 2]));
     assert_eq!(picks("--drop price --scores labelled.csv"), json!([0, 2]));
+    desk.assert_fails("select fruit.csv -k 2 --scores mistyped.csv", 1, "\"plum\"");
     assert_eq!(picks("--drop price --query query.csv"), json!([2, 3]));
     assert_eq!(picks("--drop price --include 1"), json!([1, 2]));
 }
@@ -72,6 +74,7 @@ fn mistakes_are_named_and_lose_nothing() {
     desk.assert_fails("select fruit.csv", 2, "-k");
     desk.assert_fails("select fruit.csv -k 2 --diversity 2", 2, "from 0 to 1");
     desk.assert_fails("select fruit.csv -k 2 --lower-is-better", 2, "--scores");
+    desk.assert_fails("select fruit.csv -k 2 --bandwidth 1", 2, "rbf");
     desk.assert_fails("select fruit.csv -k 5", 1, "only 4");
     desk.assert_fails(
         "select fruit.csv -k 2 --scores short.txt",

@@ -7,8 +7,7 @@ const SAMPLE_ROWS: usize = 512;
 
 /// The median Euclidean distance between rows that differ: the usual bandwidth of an rbf kernel.
 ///
-/// Past 512 rows it is taken over 512 of them, spread by a fixed rule. If those are all equal it
-/// is 1.
+/// Past 512 rows it is taken over 512 of them, spread by a fixed rule. If all rows are equal it is 1.
 ///
 /// # Errors
 /// [`Error::NotFinite`] for a row that it reads.
@@ -18,13 +17,25 @@ pub fn median_distance<'a, T: Real>(points: impl Into<View<'a, T>>) -> Result<f6
 
 fn of_table(points: &Table<'_>) -> Result<f64, Error> {
     let (len, count) = (points.nrows(), points.nrows().min(SAMPLE_ROWS));
-    let mut sample = RowMatrix::<f64>::zeros(count, points.ncols());
-    for stratum in 0..count {
-        // Equal steps could fall in with a period of the data; the golden ratio falls in with none.
+    // Equal steps could fall in with a period of the data; the golden ratio falls in with none.
+    let spread = |stratum: usize| {
         let (start, end) = (stratum * len / count, (stratum + 1) * len / count);
-        let row =
-            start + ((stratum as f64 * 0.618_033_988_75).fract() * (end - start) as f64) as usize;
-        with_view!(points, view => view.copy_row(row, sample.row_mut(stratum)));
+        start + ((stratum as f64 * 0.618_033_988_75).fract() * (end - start) as f64) as usize
+    };
+    if let Some(median) = among(points, &(0..count).map(spread).collect::<Vec<_>>())? {
+        return Ok(median);
+    }
+    let differs = |&row: &usize| with_view!(points, view => (0..view.ncols()).any(|column| view[(row, column)] != view[(0, column)]));
+    let rare: Vec<usize> =
+        (0..len.min(1)).chain((0..len).filter(differs)).take(SAMPLE_ROWS).collect();
+    Ok(among(points, &rare)?.unwrap_or(1.0))
+}
+
+/// `None` if the rows are all equal.
+fn among(points: &Table<'_>, rows: &[usize]) -> Result<Option<f64>, Error> {
+    let (count, mut sample) = (rows.len(), RowMatrix::<f64>::zeros(rows.len(), points.ncols()));
+    for (position, &row) in rows.iter().enumerate() {
+        with_view!(points, view => view.copy_row(row, sample.row_mut(position)));
     }
     let largest = sample
         .view()
@@ -39,8 +50,8 @@ fn of_table(points: &Table<'_>) -> Result<f64, Error> {
     let below_diagonal = (0..count).flat_map(|row| &all[row * count..][..row]);
     let mut squares: Vec<f64> = below_diagonal.copied().filter(|&square| square > 0.0).collect();
     let Some(last) = squares.len().checked_sub(1) else {
-        return Ok(1.0);
+        return Ok(None);
     };
     let mut nth = |index| squares.select_nth_unstable_by(index, f64::total_cmp).1.sqrt();
-    Ok((nth(last / 2) + nth(last.div_ceil(2))) / 2.0 / scale)
+    Ok(Some((nth(last / 2) + nth(last.div_ceil(2))) / 2.0 / scale))
 }

@@ -33,8 +33,8 @@ impl<'a> Gram<'a> {
         Self::of_points(Table::new(points), bandwidth)
     }
 
-    /// A symmetric matrix that is given whole. If `f32` holds its entries exactly, and they are
-    /// not all small integers, it is taken to have `f32`'s rounding.
+    /// A symmetric matrix that is given whole. If its entries show that they were rounded, to
+    /// `f32` or to a number of digits, the tolerances allow for that.
     ///
     /// # Errors
     /// [`Error::NotSquare`], [`Error::NotFinite`], [`Error::NotSymmetric`], or

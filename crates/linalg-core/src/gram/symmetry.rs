@@ -42,12 +42,32 @@ pub(super) fn check_pairs<T: Real>(matrix: View<'_, T>, diagonal: &[f64]) -> Res
     Err(Error::Indefinite { eigenvalue: first + second - (first - second).hypot(value) })
 }
 
-/// A few rows are enough to tell `f64` arithmetic from values that were once `f32`.
+/// A few rows are enough to tell `f64` arithmetic from values that were once `f32`, or text.
 fn apparent_epsilon<T: Real>(matrix: View<'_, T>) -> f64 {
     let order = matrix.nrows();
     let rows = (0..order).step_by(order.div_ceil(16).max(1));
     let entries = rows.flat_map(|row| (0..order).map(move |column| widen(matrix[(row, column)])));
     let fits_f32 = entries.clone().all(|value| f64::from(value as f32) == value);
     let small_integers = entries.clone().all(|value| value.fract() == 0.0 && value.abs() < 1e6);
-    if fits_f32 && !small_integers { f32::EPSILON.into() } else { f64::EPSILON }
+    if fits_f32 && !small_integers {
+        return f32::EPSILON.into();
+    }
+    // A few round numbers are more likely exact than rounded, so this asks for many long ones.
+    let mut digits: Vec<usize> = entries
+        .step_by(order / 16 + 1)
+        .filter(|value| value.fract() != 0.0)
+        .take(64)
+        .map(significant_digits)
+        .collect();
+    digits.sort_unstable();
+    match digits[..] {
+        [.., most @ ..=13] if order >= 16 && digits.len() == 64 && digits[32] >= 5 => {
+            10f64.powi(1 - most as i32).min(2e-6) / 2.0
+        }
+        _ => f64::EPSILON,
+    }
+}
+
+fn significant_digits(value: f64) -> usize {
+    format!("{value:e}").bytes().take_while(|&byte| byte != b'e').filter(u8::is_ascii_digit).count()
 }

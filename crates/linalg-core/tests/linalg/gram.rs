@@ -69,6 +69,9 @@ fn the_median_distance_skips_copies_and_follows_the_scale() {
                 < 1e-15
         );
     }
+    let nearly_constant =
+        DMatrix::from_fn(100_000, 1, |row, _| if row == 777 { 1e-9 } else { 0.0 });
+    assert_eq!(median_distance(&nearly_constant), Ok(1e-9));
     // Two uniform points on a line of length 2 lie less than 2 - √2 apart half of the time.
     assert!((median_distance(&random(50_000, 1, 1)).unwrap() - (2.0 - 2f64.sqrt())).abs() < 0.05);
 }

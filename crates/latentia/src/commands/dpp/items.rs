@@ -9,7 +9,7 @@ use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use latentia_io::{Reader, Scale, Table, Values};
 
-use crate::console::Console;
+use crate::console::{Console, Usage};
 use crate::table_args::{ScaleArg, TableArgs};
 
 /// The most rows that a plot shows, of the chosen ones and of the others.
@@ -65,12 +65,12 @@ impl ItemArgs {
         let is_kernel = self.similarity == Similarity::Precomputed;
         ensure!(
             self.bandwidth.is_none() || self.similarity == Similarity::Rbf,
-            "--bandwidth needs --similarity rbf"
+            Usage("--bandwidth needs --similarity rbf")
         );
-        ensure!(!self.repair || is_kernel, "--repair needs --similarity precomputed");
+        ensure!(!self.repair || is_kernel, Usage("--repair needs --similarity precomputed"));
         ensure!(
             !(is_kernel && self.scale == ScaleArg::Standard),
-            "a precomputed kernel cannot be standardised"
+            Usage("a precomputed kernel cannot be standardised")
         );
         Ok(self.reading.reader().scale(if is_kernel { Scale::None } else { self.scale.into() }))
     }
@@ -194,10 +194,12 @@ pub(super) fn explain(error: Error, table: &Table) -> anyhow::Error {
         }
         Error::RankExceeded { .. } => {
             anyhow!(
-                "{error}; ask for fewer, or raise the rank with --similarity rbf and a small --bandwidth"
+                "{error}; ask for fewer, or for rows of features use --similarity rbf with a smaller --bandwidth"
             )
         }
-        Error::RepeatedItem(item) => Error::RepeatedItem(table.original_row(item)).into(),
+        Error::RepeatedItem(item) => {
+            anyhow!("row {} is included or excluded more than once", table.original_row(item))
+        }
         Error::ImpossibleCondition(item) => {
             anyhow!(
                 "no set can hold row {}: it is zero, or adds nothing to the rows included before it",

@@ -1,6 +1,6 @@
 //! Where `select` gets each row's score.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -77,7 +77,7 @@ impl RelevanceArgs {
     }
 }
 
-/// The scores of the table's kept rows: by label if both files have the same labels, else by position.
+/// The scores of the table's kept rows: by label if the files share labels, else by position.
 fn aligned_scores(file: &Table, table: &Table) -> Result<Vec<f64>> {
     let scores = vector(file, "one score for each row")?;
     ensure!(
@@ -86,12 +86,22 @@ fn aligned_scores(file: &Table, table: &Table) -> Result<Vec<f64>> {
         scores.len(),
         table.original_len()
     );
-    let by_label = file
-        .labels()
-        .zip(table.labels())
-        .and_then(|(labels, wanted)| lookup(labels, &scores, wanted));
-    Ok(by_label
-        .unwrap_or_else(|| (0..table.nrows()).map(|row| scores[table.original_row(row)]).collect()))
+    if let Some((labels, wanted)) = file.labels().zip(table.labels()) {
+        let known: HashSet<&String> = labels.iter().collect();
+        let in_order = (0..wanted.len()).all(|row| labels[table.original_row(row)] == wanted[row]);
+        if !in_order && wanted.iter().any(|label| known.contains(label)) {
+            return lookup(labels, &scores, wanted).with_context(|| {
+                match wanted.iter().find(|label| !known.contains(label)) {
+                    Some(label) => format!("there is no score for the row labelled {label:?}"),
+                    None => {
+                        "the labels are in another order than the table's, and some are repeated"
+                            .into()
+                    }
+                }
+            });
+        }
+    }
+    Ok((0..table.nrows()).map(|row| scores[table.original_row(row)]).collect())
 }
 
 /// The query in the table's columns and scaling: by name if both files name their columns.

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::Args;
-use dpp_core::{Select, Selection, Stop, Window};
+use dpp_core::{Error, Select, Selection, Stop, Window};
 use serde_json::json;
 
 use super::items::{ItemArgs, Items, explain};
@@ -70,7 +70,12 @@ impl SelectArgs {
         if let Some(scores) = &scores {
             select = select.scores(scores);
         }
-        let selection = select.run(&items.kernel).map_err(|error| explain(error, &table))?;
+        let selection = select.run(&items.kernel).map_err(|error| match error {
+            Error::RankExceeded { .. } => {
+                anyhow!("{error}; only a selection without --refine can go past the rank")
+            }
+            _ => explain(error, &table),
+        })?;
         if let Some(rank) = selection.rank_reached {
             let sequel = if self.stop_at_rank {
                 "so the selection stops"
