@@ -4,6 +4,7 @@
 //! [`jobs`], a module each, grouped by source.
 
 pub mod bench;
+mod chain;
 mod chi_square;
 pub mod data;
 pub mod experiments;

@@ -36,6 +36,9 @@ enum Task {
         #[arg(long)]
         size: Option<Size>,
     },
+    /// Do part of a benchmark in a process of its own
+    #[command(hide = true)]
+    Apart { request: String },
     /// Download public data into target/data, or the folder that LATENTIA_DATA names
     Data {
         /// Files [default: all]
@@ -52,6 +55,7 @@ impl Task {
                 runner.run(&experiments::all(), &names, out)
             }
             Self::Bench { names, size } => bench::run(&jobs::all(), &names, size, out),
+            Self::Apart { request } => jobs::apart(&request, out),
             Self::Data { names } => Cache::from_env().fetch_named(MANIFEST, &names, out),
         }
     }

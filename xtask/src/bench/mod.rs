@@ -11,10 +11,11 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use latentia_io::{Values, write_matrix};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-pub(crate) use table::{Goals, Row};
+pub(crate) use table::{Goals, Row, duration, memory};
 pub(crate) use timing::{Measured, time};
 use tools::Tools;
 
@@ -102,6 +103,11 @@ impl Bench<'_> {
             fastest.label += &format!(" ({})", failures.join("; "));
         }
         Ok(fastest)
+    }
+
+    /// Has [`crate::jobs::apart`] do some work, so that the library's peak memory is known.
+    pub(crate) fn apart<T: DeserializeOwned>(&self, work: &impl Serialize) -> Result<Measured<T>> {
+        self.tools.apart(&serde_json::to_string(work)?)
     }
 
     /// Times a whole `latentia` command. Its answer is the value at `key` of what `--json` prints.

@@ -38,7 +38,8 @@ pub(crate) struct Row {
     pub(crate) input_bytes: u64,
     pub(crate) peer: Option<Measured>,
     pub(crate) library: Measured,
-    pub(crate) command: Measured,
+    /// `None` where no one would give the input to the command.
+    pub(crate) command: Option<Measured>,
     /// What the comparison of the answers found.
     pub(crate) check: String,
 }
@@ -48,13 +49,16 @@ impl Row {
         let Self { peer, library, command, .. } = self;
         let of_peer =
             |cell: &dyn Fn(&Measured) -> String| peer.as_ref().map(cell).unwrap_or_default();
+        let of_command =
+            |cell: &dyn Fn(&Measured) -> String| command.as_ref().map(cell).unwrap_or_default();
         let speed_up = |ours: &Measured, goal: Option<f64>| {
             of_peer(&|peer| {
                 let ratio = peer.seconds / ours.seconds;
                 times(ratio) + &verdict(goal, times, |goal| ratio >= goal)
             })
         };
-        let over_input = command.peak_bytes.unwrap_or(f64::NAN) / self.input_bytes as f64;
+        let over_input =
+            |run: &Measured| run.peak_bytes.unwrap_or(f64::NAN) / self.input_bytes as f64;
         let of_input = |ratio: f64| format!("{} the file", times(ratio));
         let cells = [
             self.job.clone(),
@@ -62,11 +66,15 @@ impl Row {
             of_peer(&|peer| duration(peer.seconds)),
             duration(library.seconds),
             speed_up(library, goals.library),
-            duration(command.seconds)
-                + &verdict(goals.seconds, duration, |goal| command.seconds <= goal),
-            speed_up(command, goals.command),
+            of_command(&|run| {
+                duration(run.seconds)
+                    + &verdict(goals.seconds, duration, |goal| run.seconds <= goal)
+            }),
+            of_command(&|run| speed_up(run, goals.command)),
             of_peer(&memory),
-            memory(command) + &verdict(goals.memory, of_input, |goal| over_input <= goal),
+            of_command(&|run| {
+                memory(run) + &verdict(goals.memory, of_input, |goal| over_input(run) <= goal)
+            }),
             self.check.clone(),
         ];
         format!("| {} |", cells.join(" | "))
@@ -89,7 +97,7 @@ fn times(ratio: f64) -> String {
     format!("{}x", significant(ratio, 3))
 }
 
-fn duration(seconds: f64) -> String {
+pub(crate) fn duration(seconds: f64) -> String {
     match seconds {
         ..1e-3 => format!("{} µs", significant(seconds * 1e6, 3)),
         1e-3..1.0 => format!("{} ms", significant(seconds * 1e3, 3)),
@@ -97,7 +105,7 @@ fn duration(seconds: f64) -> String {
     }
 }
 
-fn memory(run: &Measured) -> String {
+pub(crate) fn memory(run: &Measured) -> String {
     run.peak_bytes.map(|bytes| format!("{:.0} MB", bytes / 1e6)).unwrap_or_default()
 }
 
@@ -114,7 +122,7 @@ mod tests {
             input_bytes: 10_000_000,
             peer: Some(run(2.0)),
             library: run(0.1),
-            command: run(0.5),
+            command: Some(run(0.5)),
             check: "same".into(),
         };
         let goals = Goals {

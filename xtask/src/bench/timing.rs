@@ -20,7 +20,7 @@ pub(super) struct Rule {
 }
 
 /// An answer, and what it cost.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Measured<T = ()> {
     pub(crate) answer: T,
     pub(crate) seconds: f64,

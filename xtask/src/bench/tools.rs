@@ -1,5 +1,6 @@
 //! The programs that are timed: the peers' Python, and the `latentia` command.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -56,7 +57,21 @@ impl Tools {
     ) -> Result<Measured<T>> {
         let request =
             [format!("xtask/peers/{script}"), arguments.to_string(), serde_json::to_string(&RULE)?];
-        let process = self.measure(&self.python, request)?;
+        self.reply(&self.python, request)
+    }
+
+    /// Runs this program again, for work that times itself.
+    pub(super) fn apart<T: DeserializeOwned>(&self, request: &str) -> Result<Measured<T>> {
+        self.reply(&env::current_exe()?, ["apart", request])
+    }
+
+    /// The answer and time that a program prints, with its peak memory.
+    fn reply<T: DeserializeOwned>(
+        &self,
+        program: &Path,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<Measured<T>> {
+        let process = self.measure(program, arguments)?;
         let reply = serde_json::from_str(&process.answer)?;
         Ok(Measured { peak_bytes: process.peak_bytes, ..reply })
     }

@@ -1,10 +1,11 @@
 //! The registry of experiments: a folder for each source, and in it a module for each experiment.
 
+mod completion;
 mod dpp;
 
 use crate::repro::Experiment;
 
 /// Every experiment, in the order of the gallery.
 pub fn all() -> Vec<Experiment> {
-    [dpp::EXPERIMENTS].concat()
+    [dpp::EXPERIMENTS, completion::EXPERIMENTS].concat()
 }

@@ -1,11 +1,26 @@
 //! The registry of benchmarks: a folder for each source, and in it a module for each kind of job.
 
+mod completion;
 mod dpp;
 mod io;
+
+use std::io::Write;
+
+use anyhow::Result;
 
 use crate::bench::Job;
 
 /// Every job, in the order of the table.
 pub fn all() -> Vec<Job> {
-    [dpp::JOBS, io::JOBS].concat()
+    [dpp::JOBS, io::JOBS, completion::JOBS].concat()
+}
+
+/// Does the work that a job gave a process to itself, and prints the reply. Both are JSON.
+///
+/// # Errors
+///
+/// If the request is malformed, or the work fails.
+pub fn apart(request: &str, out: &mut impl Write) -> Result<()> {
+    let work: completion::scaling::Work = serde_json::from_str(request)?;
+    Ok(serde_json::to_writer(out, &work.run()?)?)
 }

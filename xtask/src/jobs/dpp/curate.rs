@@ -50,7 +50,7 @@ fn run(bench: &Bench) -> Result<Row> {
         input_bytes: fs::metadata(&path)?.len(),
         peer: None,
         library: library.cost(),
-        command: command.cost(),
+        command: Some(command.cost()),
         check: "no duplicate".into(),
     })
 }

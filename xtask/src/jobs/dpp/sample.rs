@@ -147,7 +147,7 @@ fn compare(bench: &Bench, peer: &Peer, case: &Case) -> Result<Row> {
         input_bytes: fs::metadata(&path)?.len(),
         peer: Some(peer.cost()),
         library: library.cost(),
-        command: command.cost(),
+        command: Some(command.cost()),
         check,
     })
 }

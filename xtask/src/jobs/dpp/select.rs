@@ -125,7 +125,7 @@ fn compare(
         input_bytes: fs::metadata(&table_path)?.len(),
         peer: Some(peer.cost()),
         library: library.cost(),
-        command: command.cost(),
+        command: Some(command.cost()),
         check: if *picks == peer.answer {
             "same picks".into()
         } else {

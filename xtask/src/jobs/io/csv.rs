@@ -46,7 +46,7 @@ fn run(bench: &Bench) -> Result<Row> {
         input_bytes: fs::metadata(&path)?.len(),
         peer: Some(peer.cost()),
         library: library.cost(),
-        command: command.cost(),
+        command: Some(command.cost()),
         check: "same sums of squares".into(),
     })
 }
