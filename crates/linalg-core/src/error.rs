@@ -32,6 +32,8 @@ pub enum Error {
         MEMORY_LIMIT >> 30
     )]
     TooLarge { rows: usize, columns: usize, remedy: &'static str },
+    #[error("the eigenvalues could not be found: the QR iteration did not converge")]
+    NoConvergence,
     #[error("cancelled")]
     Cancelled,
 }

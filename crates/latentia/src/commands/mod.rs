@@ -2,6 +2,7 @@
 
 mod complete;
 mod dpp;
+mod fever;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -16,6 +17,8 @@ pub(crate) enum Command {
     Sample(dpp::SampleArgs),
     /// Recover a whole covariance matrix from overlapping blocks
     Complete(complete::CompleteArgs),
+    /// Connect neurons so that they hold a stimulus while their activity changes
+    Fever(fever::FeverArgs),
 }
 
 impl Command {
@@ -24,6 +27,14 @@ impl Command {
             Self::Select(args) => args.run(console),
             Self::Sample(args) => args.run(seed, console),
             Self::Complete(args) => args.run(seed, console),
+            Self::Fever(args) => args.run(seed, console),
         }
     }
+}
+
+fn fraction(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or("expected a number from 0 to 1")
 }

@@ -6,6 +6,7 @@
 mod definite;
 mod eigen;
 mod eliminate;
+mod general;
 mod jacobi;
 mod polar;
 mod product;
@@ -13,6 +14,7 @@ mod product;
 pub use definite::{check_semidefinite, nearest_semidefinite};
 pub use eigen::SymmetricEigen;
 pub use eliminate::{eliminate, inverse_diagonal};
+pub use general::GeneralEigen;
 pub use jacobi::orthogonalize_rows;
 pub use polar::nearest_orthogonal;
 pub use product::{cross_product, multiply, multiply_add};

@@ -80,6 +80,11 @@ impl<T: Real> RowMatrix<T> {
         &mut self.as_mut_slice()[row * columns..][..columns]
     }
 
+    /// The first `count` rows.
+    pub fn first_rows(&self, count: usize) -> Vec<&[T]> {
+        (0..count).map(|row| self.row(row)).collect()
+    }
+
     /// Borrows the matrix.
     pub fn view(&self) -> View<'_, T> {
         View::of_rows(self.as_slice(), self.rows, self.columns, self.columns)

@@ -21,18 +21,11 @@ impl Basis {
         let mut direction = RowMatrix::zeros(1, gram.feature_count()?);
         let vector = direction.as_mut_slice();
         gram.copy_features(item, 1.0, vector);
-        self.project_out(vector);
-        let mut residual = simd::dot(vector, vector);
-        // Cancellation leaves some of the old directions behind; a second pass is enough.
-        if residual < 0.5 {
-            self.project_out(vector);
-            residual = simd::dot(vector, vector);
-        }
+        let residual = self.project_out(vector);
         if residual <= threshold {
             return None;
         }
-        let scale = residual.sqrt().recip();
-        vector.iter_mut().for_each(|value| *value *= scale);
+        simd::scale(vector, residual.sqrt().recip());
         if gram.runs_in_f32(precision) {
             self.narrow.push(RowMatrix::from_view(direction.view()));
         }
@@ -40,12 +33,9 @@ impl Basis {
         Some(residual)
     }
 
-    pub(super) fn project_out(&self, vector: &mut [f64]) {
-        let directions = slices(&self.directions);
-        let mut weights = vec![0.0; directions.len()];
-        simd::dots(&[vector], &directions, &mut weights);
-        weights.iter_mut().for_each(|weight| *weight = -*weight);
-        simd::add_combination(vector, &weights, &directions);
+    /// Returns the squared length of what is left.
+    pub(super) fn project_out(&self, vector: &mut [f64]) -> f64 {
+        simd::remove_span(vector, &slices(&self.directions)).1
     }
 
     pub(super) fn columns(

@@ -21,32 +21,55 @@ const TAYLOR: [f64; 14] = {
 /// Replaces each value with its exponential, to two units in the last place. Results too small
 /// to be normal numbers become zero.
 pub fn exp_in_place(values: &mut [f64]) {
-    dispatch!(Level::new(), simd => exp_with(simd, values));
+    dispatch!(Level::new(), simd => map::<_, false>(simd, values));
+}
+
+/// Replaces each value with its hyperbolic tangent, to a few units in the last place.
+pub fn tanh_in_place(values: &mut [f64]) {
+    dispatch!(Level::new(), simd => map::<_, true>(simd, values));
 }
 
 #[inline(always)]
-fn exp_with<S: Simd>(simd: S, values: &mut [f64]) {
+fn map<S: Simd, const TANH: bool>(simd: S, values: &mut [f64]) {
     let mut chunks = values.chunks_exact_mut(S::f64s::LEN);
     for chunk in &mut chunks {
-        exp(simd, S::f64s::from_slice(simd, chunk)).store_slice(chunk);
+        let x = S::f64s::from_slice(simd, chunk);
+        if TANH { tanh(simd, x) } else { exp(simd, x) }.store_slice(chunk);
     }
     // The tail takes the same path, so that a value's place does not change its result.
     let tail = chunks.into_remainder();
-    let mut padded = S::f64s::splat(simd, 0.0);
-    padded.as_mut_slice()[..tail.len()].copy_from_slice(tail);
-    tail.copy_from_slice(&exp(simd, padded).as_slice()[..tail.len()]);
+    let mut x = S::f64s::splat(simd, 0.0);
+    x.as_mut_slice()[..tail.len()].copy_from_slice(tail);
+    tail.copy_from_slice(&if TANH { tanh(simd, x) } else { exp(simd, x) }.as_slice()[..tail.len()]);
 }
 
+/// n, in the place of an exponent, and q, for which exp(x) = 2ⁿ(1 + q).
 #[inline(always)]
-fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+fn split<S: Simd>(simd: S, x: S::f64s) -> (S::u64s, S::f64s) {
     let shifted = x.mul_add(std::f64::consts::LOG2_E, ROUNDER);
     let exponent = shifted - ROUNDER;
     let reduced = exponent.mul_add(-LN_2.1, exponent.mul_add(-LN_2.0, x));
     let mut series = S::f64s::splat(simd, 0.0);
-    for &term in TAYLOR.iter().rev() {
+    for &term in TAYLOR[1..].iter().rev() {
         series = series.mul_add(reduced, term);
     }
-    let scaled = S::f64s::from_bits(series.to_bits() + (shifted.to_bits() << 52));
+    (shifted.to_bits() << 52, series * reduced)
+}
+
+#[inline(always)]
+fn tanh<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+    let (one, far) = (S::f64s::splat(simd, 1.0), x.abs().simd_gt(20.0));
+    let (exponent, fraction) = split(simd, x.abs() * 2.0);
+    let power = S::f64s::from_bits(one.to_bits() + exponent);
+    // exp(2|x|) - 1, without the cancellation near zero.
+    let excess = power.mul_add(fraction, power - 1.0);
+    far.select(one, excess / (excess + 2.0)).copysign(x)
+}
+
+#[inline(always)]
+fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
+    let (exponent, fraction) = split(simd, x);
+    let scaled = S::f64s::from_bits((fraction + 1.0).to_bits() + exponent);
     let scaled = x.simd_ge(RANGE.0).select(scaled, S::f64s::splat(simd, 0.0));
     // Past the range this gives infinity, and NaN stays NaN.
     x.simd_le(RANGE.1).select(scaled, x * f64::INFINITY)

@@ -6,11 +6,11 @@ mod exp;
 mod pairwise;
 mod vector;
 
-pub use exp::exp_in_place;
+pub use exp::{exp_in_place, tanh_in_place};
 pub use pairwise::dots;
 pub(crate) use pairwise::squared_distances;
 pub(crate) use vector::squared_row_norms;
-pub use vector::{add_combination, add_scaled, dot, rotate};
+pub use vector::{add_combination, add_scaled, dot, remove_span, rotate, scale};
 
 use fearless_simd::{Level, SimdFloatElement};
 

@@ -101,6 +101,33 @@ fn combine<S: Simd, T: Real, const WIDTH: usize>(
     at
 }
 
+/// Multiplies `target` by `factor`.
+pub fn scale(target: &mut [f64], factor: f64) {
+    vectorized(
+        #[inline(always)]
+        || target.iter_mut().for_each(|value| *value *= factor),
+    );
+}
+
+/// Takes from `vector` its part in the span of an orthonormal `basis`, by Gram-Schmidt. Returns
+/// that part's coordinates, and the squared length of what is left.
+pub fn remove_span(vector: &mut [f64], basis: &[&[f64]]) -> (Vec<f64>, f64) {
+    let (mut coordinates, mut overlaps) = (vec![0.0; basis.len()], vec![0.0; basis.len()]);
+    let mut square = dot(vector, vector);
+    for _ in 0..3 {
+        super::dots(&[vector], basis, &mut overlaps);
+        add_scaled(&mut coordinates, 1.0, &overlaps);
+        scale(&mut overlaps, -1.0);
+        add_combination(vector, &overlaps, basis);
+        // Cancellation leaves some of the basis behind, which another pass removes.
+        let before = std::mem::replace(&mut square, dot(vector, vector));
+        if square >= before / 2.0 {
+            break;
+        }
+    }
+    (coordinates, square)
+}
+
 /// Replaces each pair (x, y) with (cos x + sin y, cos y - sin x).
 pub fn rotate(first: &mut [f64], second: &mut [f64], cos: f64, sin: f64) {
     let second = &mut second[..first.len()];

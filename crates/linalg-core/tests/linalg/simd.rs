@@ -69,3 +69,18 @@ fn exp_is_within_two_units_of_the_standard_library() {
     assert_eq!(extremes[..6], [0.0, 0.0, 0.0, 1.0, f64::INFINITY, f64::INFINITY]);
     assert!(extremes[6].is_nan());
 }
+
+#[test]
+fn tanh_keeps_its_digits_near_zero_and_saturates() {
+    let arguments: Vec<f64> = random(3001, 1, 1)
+        .iter()
+        .flat_map(|value| [value * 25.0, *value, value * 1e-200])
+        .chain([1e300, f64::NEG_INFINITY])
+        .collect();
+    let mut values = [&arguments[..], &[f64::NAN]].concat();
+    simd::tanh_in_place(&mut values);
+    for (value, argument) in values.iter().zip(&arguments) {
+        assert!((value / argument.tanh() - 1.0).abs() <= 4.0 * f64::EPSILON, "tanh({argument})");
+    }
+    assert!(values[arguments.len()].is_nan());
+}

@@ -131,28 +131,17 @@ fn filter(
     current
 }
 
-/// Gram-Schmidt, repeated where it cancels much. A row that depends on the others is redrawn.
+/// A row that depends on the others is redrawn.
 fn orthonormalize(rows: &mut RowMatrix, rng: &mut ChaCha8Rng) {
-    let len = rows.ncols();
-    let mut overlaps = Vec::new();
     for index in 0..rows.nrows() {
-        let (done, rest) = rows.as_mut_slice().split_at_mut(index * len);
-        let (done, row): (Vec<&[f64]>, _) = (done.chunks_exact(len).collect(), &mut rest[..len]);
-        overlaps.resize(index, 0.0);
-        let mut square = simd::dot(row, row);
-        loop {
-            simd::dots(&[row], &done, &mut overlaps);
-            overlaps.iter_mut().for_each(|overlap| *overlap = -*overlap);
-            simd::add_combination(row, &overlaps, &done);
-            let before = std::mem::replace(&mut square, simd::dot(row, row));
-            if square < 1e-200 {
-                row.iter_mut().for_each(|value| *value = rng.random::<f64>() - 0.5);
-                square = f64::INFINITY;
-            } else if square >= before / 4.0 || square.is_nan() {
-                break;
-            }
+        let mut row = rows.row(index).to_vec();
+        let least = 1e-40 * simd::dot(&row, &row);
+        let mut square = simd::remove_span(&mut row, &rows.first_rows(index)).1;
+        if square <= least.max(1e-200) {
+            row.fill_with(|| rng.random::<f64>() - 0.5);
+            square = simd::remove_span(&mut row, &rows.first_rows(index)).1;
         }
-        let scale = square.sqrt().recip();
-        row.iter_mut().for_each(|value| *value *= scale);
+        simd::scale(&mut row, square.sqrt().recip());
+        rows.row_mut(index).copy_from_slice(&row);
     }
 }

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::items::{ItemArgs, Items, explain};
 use super::relevance::RelevanceArgs;
+use crate::commands::fraction;
 use crate::console::{Console, Report, is_standard_output, one_line};
 
 #[derive(Debug, Args)]
@@ -47,13 +48,6 @@ pub(crate) struct SelectArgs {
 
     #[command(flatten)]
     relevance: RelevanceArgs,
-}
-
-fn fraction(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|value| (0.0..=1.0).contains(value))
-        .ok_or("expected a number from 0 to 1")
 }
 
 impl SelectArgs {

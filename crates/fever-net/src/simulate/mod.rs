@@ -1,0 +1,209 @@
+//! Running a network.
+
+mod linear;
+mod rates;
+mod recording;
+mod spikes;
+
+use std::fmt;
+
+use linalg_core::{Progress, RowMatrix, View, check_memory, parallel};
+pub use recording::Recording;
+
+use crate::dictionary::gaussian;
+use crate::error::{check_length, check_positive, check_setting};
+use crate::{Error, Network};
+
+/// Trials that rate units run side by side, one a vector lane.
+const LANES: usize = 8;
+/// The most steps in one run.
+const MOST_STEPS: f64 = 1e9;
+
+/// What a neuron sends, given its activity. Activity follows a′ = (L - I)f(a), which keeps the
+/// stimulus for any f.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub enum Units<'a> {
+    /// f(a) = a.
+    #[default]
+    Linear,
+    /// f(a) = max(a, 0). The rates tend to die away, and leave the stimulus in negative activity.
+    Rectified,
+    /// f(a) = tanh(a).
+    Tanh,
+    /// Any f. The default step assumes a slope of at most 1.
+    Custom(&'a (dyn Fn(f64) -> f64 + Sync)),
+    /// Poisson spikes. Each neuron is a pair of an ON and an OFF cell, one of which fires at the
+    /// rate `gain * |a|`; a spike adds ±1/gain of the neuron's column of L - I. So every spike
+    /// keeps the stimulus, and the mean follows the linear dynamics.
+    Spiking {
+        /// Spikes in a time constant, for each unit of activity.
+        gain: f64,
+    },
+}
+
+/// Settings for running a [`Network`]. Time is in units of the neurons' time constant.
+///
+/// Linear units are solved to about ten digits, without steps. Other rate units take Runge-Kutta
+/// steps, and spiking ones Euler steps, by default short enough to be stable for these weights.
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Simulate<'a> {
+    duration: f64,
+    intervals: usize,
+    units: Units<'a>,
+    step: Option<f64>,
+    seed: u64,
+    progress: Progress<'a>,
+}
+
+/// When a run is recorded, and how finely it is stepped.
+#[derive(Clone, Copy)]
+struct Clock {
+    intervals: usize,
+    steps_an_interval: usize,
+    step: f64,
+}
+
+impl<'a> Simulate<'a> {
+    /// Settings to run linear units for `duration`.
+    pub fn new(duration: f64) -> Self {
+        Self {
+            duration,
+            intervals: 100,
+            units: Units::Linear,
+            step: None,
+            seed: 0,
+            progress: Progress::default(),
+        }
+    }
+
+    /// The kind of neuron.
+    pub fn units(self, units: Units<'a>) -> Self {
+        Self { units, ..self }
+    }
+
+    /// The state is recorded at the start, and after each of this many equal intervals; 100 by default.
+    pub fn intervals(self, intervals: usize) -> Self {
+        Self { intervals, ..self }
+    }
+
+    /// The longest step, in place of the default. With it, linear units take steps too.
+    pub fn step(self, step: f64) -> Self {
+        Self { step: Some(step), ..self }
+    }
+
+    /// The seed of the spikes, and of a random start; 0 by default.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// A callback that watches the work, and can cancel it between groups of trials.
+    pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
+        Self { progress: progress.into(), ..self }
+    }
+
+    /// Runs one trial from standard normal activity.
+    ///
+    /// # Errors
+    /// As for [`Self::run`].
+    pub fn run_from_random(&self, network: &Network) -> Result<Recording, Error> {
+        // Another seed than the dictionary's default, or the start would mirror the features.
+        self.run(network, &gaussian(1, network.weights.len(), !self.seed))
+    }
+
+    /// Runs a trial from each row of `starts`.
+    ///
+    /// # Errors
+    /// [`Error::Diverged`]; or if a setting is not positive, a start is not finite or has another
+    /// length, the recording would not fit in memory, or it is cancelled.
+    pub fn run<'s>(
+        &self,
+        network: &Network,
+        starts: impl Into<View<'s, f64>>,
+    ) -> Result<Recording, Error> {
+        let (starts, weights) = (starts.into(), &network.weights);
+        check_length("activities in a start", starts.ncols(), weights.len())?;
+        check_positive("number of trials", starts.nrows() as f64)?;
+        starts.largest_magnitude()?;
+        check_memory(
+            starts.nrows().saturating_mul(self.intervals.saturating_add(1)),
+            2 * weights.len(),
+            "record fewer intervals or trials",
+        )?;
+        let (starts, clock) = (RowMatrix::<f64>::from_view(starts), self.clock(network)?);
+
+        let run_group = |trials: std::ops::Range<usize>| -> Vec<(RowMatrix, Option<RowMatrix>)> {
+            let each = trials.clone().map(|trial| (trial, starts.row(trial)));
+            let activity = match self.units {
+                Units::Spiking { gain } => {
+                    return each
+                        .map(|(trial, start)| {
+                            spikes::run(weights, start, clock, gain, self.seed, trial)
+                        })
+                        .collect();
+                }
+                Units::Linear if self.step.is_none() => {
+                    each.map(|(_, start)| linear::run(weights, start, clock)).collect()
+                }
+                units if trials.len() == 1 => {
+                    rates::run::<1>(weights, starts.view().rows(trials), clock, units)
+                }
+                units => rates::run::<LANES>(weights, starts.view().rows(trials), clock, units),
+            };
+            activity.into_iter().map(|activity| (activity, None)).collect()
+        };
+        let trial_work = weights.cost().saturating_mul(clock.intervals * clock.steps_an_interval);
+        let wave = LANES * rayon::current_num_threads() * ((1 << 28) / trial_work).max(1);
+        let mut trials = Vec::with_capacity(starts.nrows());
+        for first in (0..starts.nrows()).step_by(wave) {
+            self.progress.report("simulating", first, starts.nrows())?;
+            let len = wave.min(starts.nrows() - first);
+            let groups =
+                parallel::map_ranges(len, LANES, trial_work.saturating_mul(len), |range| {
+                    run_group(first + range.start..first + range.end)
+                });
+            trials.extend(groups.into_iter().flatten());
+        }
+        Recording::new(self.duration / self.intervals as f64, trials, self.units)
+    }
+
+    fn clock(&self, network: &Network) -> Result<Clock, Error> {
+        check_positive("duration", self.duration)?;
+        check_positive("number of intervals", self.intervals as f64)?;
+        if let Units::Spiking { gain } = self.units {
+            check_positive("gain", gain)?;
+        }
+        let longest =
+            self.step.unwrap_or_else(|| match (self.units, network.weights.stiffness()) {
+                (Units::Linear, stiffness) => 4.0 / stiffness,
+                (Units::Spiking { .. }, stiffness) => (0.5 / stiffness).min(0.02),
+                (_, stiffness) => (2.0 / stiffness).min(0.1),
+            });
+        check_setting(
+            "step",
+            longest,
+            "positive, and at least a billionth of the duration",
+            longest * MOST_STEPS >= self.duration,
+        )?;
+        let interval = self.duration / self.intervals as f64;
+        let steps = (interval / longest - 1e-9).ceil().max(1.0);
+        Ok(Clock {
+            intervals: self.intervals,
+            steps_an_interval: steps as usize,
+            step: interval / steps,
+        })
+    }
+}
+
+impl fmt::Debug for Units<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Linear => formatter.write_str("Linear"),
+            Self::Rectified => formatter.write_str("Rectified"),
+            Self::Tanh => formatter.write_str("Tanh"),
+            Self::Custom(_) => formatter.write_str("Custom"),
+            Self::Spiking { gain } => write!(formatter, "Spiking {{ gain: {gain} }}"),
+        }
+    }
+}

@@ -1,0 +1,120 @@
+use linalg_core::{RowMatrix, dense, simd};
+use nalgebra::DMatrix;
+
+use super::Units;
+use crate::error::check_length;
+use crate::{Error, Network};
+
+/// The result of [`Simulate::run`](crate::Simulate::run).
+#[derive(Debug, Clone)]
+pub struct Recording {
+    interval: f64,
+    /// For each trial: its activity, and if it has them, its spikes.
+    trials: Vec<(RowMatrix, Option<RowMatrix>)>,
+    psth: RowMatrix,
+}
+
+impl Recording {
+    pub(super) fn new(
+        interval: f64,
+        trials: Vec<(RowMatrix, Option<RowMatrix>)>,
+        units: Units<'_>,
+    ) -> Result<Self, Error> {
+        let (times, neurons) = (trials[0].0.nrows(), trials[0].0.ncols());
+        let (mut psth, mut rates, zeros) =
+            (RowMatrix::zeros(times - 1, neurons), vec![0.0; neurons], vec![0.0; neurons]);
+        let share = (trials.len() as f64).recip();
+        for time in 1..times {
+            for (activity, spikes) in &trials {
+                // Zero times a finite number is zero; times any other, NaN.
+                if simd::dot(activity.row(time), &zeros).is_nan() {
+                    return Err(Error::Diverged { time: time as f64 * interval });
+                }
+                if let Some(spikes) = spikes {
+                    simd::add_scaled(
+                        psth.row_mut(time - 1),
+                        share / interval,
+                        spikes.row(time - 1),
+                    );
+                } else {
+                    rates.copy_from_slice(activity.row(time));
+                    units.apply(&mut rates);
+                    simd::add_scaled(psth.row_mut(time - 1), share, &rates);
+                }
+            }
+        }
+        Ok(Self { interval, trials, psth })
+    }
+
+    /// The number of trials.
+    pub fn trials(&self) -> usize {
+        self.trials.len()
+    }
+
+    /// The recorded times, from 0 to the duration.
+    pub fn times(&self) -> Vec<f64> {
+        (0..=self.psth.nrows()).map(|time| time as f64 * self.interval).collect()
+    }
+
+    /// One trial's activity: a row for each time, a column for each neuron.
+    /// [`Dictionary::decode`](crate::Dictionary::decode) turns it into the stimulus.
+    ///
+    /// # Panics
+    /// If there is no such trial.
+    pub fn activity(&self, trial: usize) -> DMatrix<f64> {
+        self.trials[trial].0.to_dmatrix()
+    }
+
+    /// One trial's spikes, if the units spike: the count of each ON cell, a row for each interval.
+    ///
+    /// # Panics
+    /// If there is no such trial.
+    pub fn spikes(&self, trial: usize) -> Option<DMatrix<f64>> {
+        self.trials[trial].1.as_ref().map(RowMatrix::to_dmatrix)
+    }
+
+    /// The peri-stimulus time histogram: each neuron's rate, averaged over the trials, with a row
+    /// for each interval. It is the ON cell's spikes a time constant, or f(a) at the interval's end.
+    pub fn psth(&self) -> DMatrix<f64> {
+        self.psth.to_dmatrix()
+    }
+
+    /// The most that the stimulus moves in any trial, relative to its first length. For a network
+    /// that fades exactly, that is from the course exp(-(1 - α)t), which linear units follow.
+    ///
+    /// # Errors
+    /// If the network has another number of neurons.
+    pub fn drift(&self, network: &Network) -> Result<f64, Error> {
+        check_length("neurons in the network", network.weights.len(), self.psth.ncols())?;
+        let features = network.dictionary.in_unit_scale().0;
+        let rate = network.fade().map_or(0.0, |alpha| (1.0 - alpha).max(0.0));
+        let drifts = self.trials.iter().flat_map(|(activity, _)| {
+            let stimuli = dense::multiply(activity.view(), features.view());
+            (0..stimuli.nrows()).map(move |time| {
+                departure(
+                    stimuli.row(time),
+                    stimuli.row(0),
+                    (-rate * time as f64 * self.interval).exp(),
+                )
+            })
+        });
+        Ok(drifts.fold(0.0, f64::max))
+    }
+
+    /// How far the activity ends from its start, relative to the start's length, as the mean over trials.
+    pub fn activity_change(&self) -> f64 {
+        let changes = self
+            .trials
+            .iter()
+            .map(|(activity, _)| departure(activity.row(self.psth.nrows()), activity.row(0), 1.0));
+        changes.sum::<f64>() / self.trials() as f64
+    }
+}
+
+/// |now - factor * first| / |first|, at any scale.
+fn departure(now: &[f64], first: &[f64], factor: f64) -> f64 {
+    let (gap, length) = now.iter().zip(first).fold((0.0, 0.0), |(gap, length), (now, first)| {
+        ((now - factor * first).hypot(gap), first.hypot(length))
+    });
+    gap / length.max(f64::MIN_POSITIVE)
+}
