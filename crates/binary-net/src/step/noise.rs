@@ -1,4 +1,4 @@
-//! Normal numbers, 32 at a time. Drawn singly, they would cost more than a hundred synapses each.
+//! Normal numbers, 32 at a time. Drawn singly, they would cost more than the synapses do.
 
 use std::f32::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
