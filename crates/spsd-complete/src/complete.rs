@@ -57,6 +57,8 @@ pub struct Completion {
     /// none for exact blocks, for blocks too small to cut, or unless asked for at a given rank. Where
     /// ranks were averaged, they are those of the best single one.
     pub validation: Option<Validation>,
+    /// A higher rank that the blocks themselves show, but their weakest overlap cannot carry.
+    pub wanted_rank: Option<usize>,
     /// How the fit ended, if there was one.
     pub convergence: Option<Convergence>,
 }
@@ -116,11 +118,12 @@ impl<'a> Complete<'a> {
     /// Completes the matrix.
     ///
     /// # Errors
-    /// [`Error::Unrecoverable`] if the blocks overlap too little for the rank: the given one, the
-    /// noiseless blocks' own, or else 1. Also if a variable is in no block, the rank is out of range,
+    /// [`Error::Unrecoverable`] if the blocks overlap too little for the rank: the given one, one
+    /// that the blocks plainly have, or else 1. Also if a variable is in no block, the rank is out of range,
     /// a block is far from any covariance, or it is cancelled.
     pub fn run(&self, blocks: &Blocks<'_>) -> Result<Completion, Error> {
         blocks.layout.validate(self.rank)?;
+        blocks.check_scales()?;
         if (self.method != Method::Stitch || self.rank.is_none() || self.validate)
             && let Some(completion) = self.if_exact(blocks)?
         {
@@ -131,10 +134,13 @@ impl<'a> Complete<'a> {
             Method::Stitch => Scaled::uniform(blocks),
         };
         let mut choice = self.choose_rank(&scaled)?;
+        let wanted_rank = self.wanted_rank(&scaled, &choice)?;
         let (mut model, order, convergence) = loop {
             match self.fit(&scaled, choice.rank, self.search, self.progress) {
                 // An overlap can have fewer independent variables than it has variables.
-                Err(Error::Unrecoverable(_)) if self.rank.is_none() && choice.rank > 1 => {
+                Err(Error::Unrecoverable(_) | Error::IdleOverlap(_))
+                    if self.rank.is_none() && choice.rank > 1 =>
+                {
                     choice = self.rank(choice.rank - 1).validate(true).choose_rank(&scaled)?;
                 }
                 fitted => break fitted?,
@@ -144,7 +150,7 @@ impl<'a> Complete<'a> {
             let mut models = vec![model];
             for &rank in &choice.rivals {
                 match self.fit(&scaled, rank, fit::TRIAL, self.progress) {
-                    Err(Error::Unrecoverable(_)) => {}
+                    Err(Error::Unrecoverable(_) | Error::IdleOverlap(_)) => {}
                     fitted => models.push(fitted?.0),
                 }
             }
@@ -156,6 +162,7 @@ impl<'a> Complete<'a> {
             order,
             is_exact: false,
             validation: choice.validation,
+            wanted_rank,
             convergence,
         })
     }
@@ -178,6 +185,7 @@ impl<'a> Complete<'a> {
                     order,
                     is_exact: true,
                     validation: None,
+                    wanted_rank: None,
                     convergence: None,
                 }))
             }
@@ -185,15 +193,16 @@ impl<'a> Complete<'a> {
     }
 
     fn choose_rank(&self, blocks: &Scaled<'_>) -> Result<Choice, Error> {
-        let given = Choice { rank: self.rank.unwrap_or(1), rivals: Vec::new(), validation: None };
+        let given = Choice {
+            rank: self.rank.unwrap_or(1),
+            rivals: Vec::new(),
+            is_sharp: false,
+            validation: None,
+        };
         if self.rank.is_some() && !self.validate {
             return Ok(given);
         }
-        // Joining the widest overlap first makes the narrowest as wide as this seed allows.
-        let weakest = blocks.layout.check(given.rank)?.weakest;
-        let overlap = weakest.map_or(blocks.layout.largest_block() / 2, |weakest| weakest.shared);
-        let trial =
-            |cut: &Scaled<'_>, rank| Ok(self.fit(cut, rank, fit::TRIAL, Progress::default())?.0);
+        let (overlap, trial) = (narrowest_overlap(blocks, given.rank)?, self.trial());
         match Holdout::new(blocks, overlap.max(given.rank), self.seed) {
             Some(holdout) if self.rank.is_none() => holdout.choose(&trial, self.progress),
             Some(holdout) if given.rank <= holdout.largest_rank => {
@@ -201,6 +210,30 @@ impl<'a> Complete<'a> {
             }
             _ => Ok(given),
         }
+    }
+
+    /// If the overlap may have held the choice down, asks what rank the blocks have by themselves.
+    /// One that they plainly have, and that the layout cannot carry, is an error.
+    fn wanted_rank(&self, blocks: &Scaled<'_>, choice: &Choice) -> Result<Option<usize>, Error> {
+        if self.rank.is_some() {
+            return Ok(None);
+        }
+        let (overlap, wide) = (narrowest_overlap(blocks, 1)?, blocks.layout.largest_block() / 2);
+        let is_poor =
+            choice.validation.is_none_or(|held_out| held_out.error > 0.7 * held_out.constant_error);
+        let in_doubt = overlap < wide && (overlap <= choice.rank + 3 || is_poor);
+        let Some(holdout) = Holdout::new(blocks, wide, self.seed).filter(|_| in_doubt) else {
+            return Ok(None);
+        };
+        let own = holdout.choose(&self.trial(), self.progress)?;
+        if own.is_sharp {
+            blocks.layout.check(own.rank)?;
+        }
+        Ok(Some(own.rank).filter(|&rank| rank > overlap))
+    }
+
+    fn trial(&self) -> impl Fn(&Scaled<'_>, usize) -> Result<Model, Error> + Sync {
+        |cut, rank| Ok(self.fit(cut, rank, fit::TRIAL, Progress::default())?.0)
     }
 
     fn fit(
@@ -218,4 +251,13 @@ impl<'a> Complete<'a> {
             }
         }
     }
+}
+
+/// Joining the widest overlap first makes the narrowest as wide as the seed allows.
+fn narrowest_overlap(blocks: &Scaled<'_>, rank: usize) -> Result<usize, Error> {
+    Ok(blocks
+        .layout
+        .check(rank)?
+        .weakest
+        .map_or(blocks.layout.largest_block() / 2, |weakest| weakest.shared))
 }

@@ -31,6 +31,12 @@ pub enum Error {
     Rank { rank: usize, largest: usize },
     #[error("block {0} is far from positive semi-definite, so it is no covariance")]
     NotCovariance(usize),
+    #[error(
+        "block {0} is joined to the others only by variables that show no shared variance, on one side or both"
+    )]
+    IdleOverlap(usize),
+    #[error("block {correlations} holds correlations, but block {covariances} holds covariances")]
+    MixedScales { correlations: usize, covariances: usize },
     #[error("private variance {index} is {value}, but must be finite and at least 0")]
     PrivateVariance { index: usize, value: f64 },
 }

@@ -11,7 +11,7 @@ pub(crate) fn rank(blocks: &Scaled<'_>, progress: Progress<'_>) -> Result<Option
     let size = blocks.layout.largest_block();
     let largest = blocks.views.iter().position(|view| view.nrows() == size).unwrap_or(0);
     if blocks.block(largest).log_determinant(|_| -1e-4).is_some()
-        || !agree(blocks)
+        || blocks.disagreement() > 1e-5
         || block_rank(blocks.views[largest]).is_none_or(|rank| rank == size)
     {
         return Ok(None);
@@ -41,28 +41,4 @@ fn block_rank(block: View<'_, f64>) -> Option<usize> {
         }
     }
     Some(cholesky.pivots().len())
-}
-
-/// Compares each shared variance, and a chain of shared covariances, with the first block that had
-/// them. Blocks from too few samples are singular too, but do not agree.
-fn agree(blocks: &Scaled<'_>) -> bool {
-    let mut first_place = vec![None; blocks.layout.variables()];
-    blocks.layout.blocks().iter().enumerate().all(|(index, variables)| {
-        let mut shared: Vec<((usize, usize), usize)> = variables
-            .iter()
-            .enumerate()
-            .map(|(row, &variable)| (*first_place[variable].get_or_insert((index, row)), row))
-            .collect();
-        shared.retain(|&((owner, _), _)| owner != index);
-        shared.sort_unstable();
-        let is_same = |&((owner, i), row): &((usize, usize), usize),
-                       &((other, j), column): &((usize, usize), usize)| {
-            let gap = || blocks.views[owner][(i, j)] - blocks.views[index][(row, column)];
-            owner != other
-                || (gap() * blocks.scales[variables[row]] * blocks.scales[variables[column]]).abs()
-                    <= 1e-5
-        };
-        shared.iter().all(|place| is_same(place, place))
-            && shared.windows(2).all(|pair| is_same(&pair[0], &pair[1]))
-    })
 }

@@ -42,6 +42,8 @@ pub(crate) struct Choice {
     pub(crate) rank: usize,
     /// Other ranks that predict about as well, if none stands out.
     pub(crate) rivals: Vec<usize>,
+    /// Whether one rank less does far worse.
+    pub(crate) is_sharp: bool,
     pub(crate) validation: Option<Validation>,
 }
 
@@ -52,6 +54,7 @@ pub(crate) struct Holdout {
     cuts: Vec<Cut>,
     /// The highest rank that every cut can be fitted at.
     pub(crate) largest_rank: usize,
+    samples: f64,
 }
 
 /// Some variables of a block in random order. The first `hidden` and the last `hidden` are never
@@ -92,7 +95,11 @@ impl Holdout {
             }
         };
         let cuts: Vec<Cut> = sources.iter().cycle().take(CUTS).map(cut).collect();
-        (!cuts.is_empty() && overlap > 0).then_some(Self { cuts, largest_rank: overlap })
+        (!cuts.is_empty() && overlap > 0).then_some(Self {
+            cuts,
+            largest_rank: overlap,
+            samples: blocks.samples,
+        })
     }
 
     /// Tries ranks upwards until they stop helping.
@@ -106,7 +113,10 @@ impl Holdout {
             let is_within =
                 |rank: usize, factor: f64| tried[rank - 1].error <= factor * least + 1e-3;
             let rank = (1..=tried.len()).find(|&rank| is_within(rank, WORTHWHILE)).unwrap_or(1);
-            if tried.len() == self.largest_rank || tried.len() >= rank + PATIENCE {
+            // A rank near the number of samples would fit their noise, in hidden entries too.
+            if tried.len() >= self.largest_rank.min((self.samples / 4.0) as usize)
+                || tried.len() >= rank + PATIENCE
+            {
                 let near = rank.saturating_sub(PATIENCE).max(1)..=tried.len().min(rank + PATIENCE);
                 let rivals: Vec<usize> =
                     near.filter(|&other| other != rank && is_within(other, PLAUSIBLE)).collect();
@@ -114,8 +124,10 @@ impl Holdout {
                 let is_clear = rivals
                     .first()
                     .is_none_or(|&lowest| lowest > rank && (rank > 1 || !is_within(lowest, 1.05)));
+                let is_sharp = rank > 1 && tried[rank - 2].error > 1.5 * tried[rank - 1].error;
                 return Ok(Choice {
                     rank,
+                    is_sharp,
                     rivals: if is_clear { Vec::new() } else { rivals },
                     validation: Some(tried[rank - 1]),
                 });
@@ -129,12 +141,23 @@ impl Holdout {
         });
         let [model, constant, total] =
             parts.iter().fold([0.0; 3], |sums, part| [0, 1, 2].map(|at| sums[at] + part[at]));
-        let relative = |squares: f64| (squares / total.max(f64::MIN_POSITIVE)).sqrt();
+        // Hidden and visible entries come from the same samples, so the fit predicts their noise,
+        // which it could not do for other blocks. That noise is counted here.
+        let noise = self.cuts.iter().map(Cut::variance_products).sum::<f64>() / self.samples;
+        let relative = |squares: f64| ((squares + noise) / total.max(f64::MIN_POSITIVE)).sqrt();
         Validation { error: relative(model), constant_error: relative(constant) }
     }
 }
 
 impl Cut {
+    /// The sum, over the hidden entries, of the product of their two variances.
+    fn variance_products(&self) -> f64 {
+        let sum_from = |first: usize| {
+            (first..first + self.hidden).map(|row| self.entries[(row, row)].max(0.0)).sum::<f64>()
+        };
+        sum_from(0) * sum_from(self.ridges.len() - self.hidden)
+    }
+
     /// Sums of squares over the hidden entries: of the model's errors, of a constant's, and of the
     /// entries. A cut that cannot be completed predicts zeros.
     fn squares(&self, rank: usize, fit: Fit<'_>) -> [f64; 3] {
@@ -150,6 +173,7 @@ impl Cut {
                     layout: &layout,
                     views,
                     weights: vec![1.0; 2],
+                    samples: f64::INFINITY,
                     scales: vec![1.0; len],
                     ridges: self.ridges.clone(),
                 },

@@ -16,6 +16,8 @@ pub(crate) struct Scaled<'a> {
     pub(crate) views: Vec<View<'a, f64>>,
     /// Each block's share of the samples, with mean 1.
     pub(crate) weights: Vec<f64>,
+    /// The samples behind a block of weight 1; infinite if there is no sign of sampling noise.
+    pub(crate) samples: f64,
     pub(crate) scales: Vec<f64>,
     pub(crate) ridges: Vec<f64>,
 }
@@ -41,6 +43,7 @@ impl<'a> Scaled<'a> {
             layout: &blocks.layout,
             views: blocks.values.iter().map(|values| values.view().symmetric_by_rows()).collect(),
             weights: samples.iter().map(|samples| samples / mean).collect(),
+            samples: if known.is_empty() { f64::INFINITY } else { mean },
             scales: vec![1.0; variables],
             ridges: vec![0.0; variables],
         };
@@ -63,6 +66,10 @@ impl<'a> Scaled<'a> {
     /// Adds to the variances enough to make every block safely positive definite, as a likelihood
     /// needs and noise in the entries can prevent. That leaves the shared part as it is.
     pub(crate) fn lifted(mut self, progress: Progress<'_>) -> Result<Self, Error> {
+        if self.samples.is_infinite() {
+            // Two estimates of a correlation differ by about sqrt(2 / samples).
+            self.samples = (2.0 / self.disagreement().powi(2)).max(8.0);
+        }
         let variances: Vec<f64> =
             self.variances().iter().map(|variance| variance.max(0.0)).collect();
         let mut sorted = variances.clone();
@@ -119,7 +126,14 @@ impl<'a> Scaled<'a> {
         'a: 'l,
     {
         let Block { view, scales, ridges } = self.block(index);
-        Scaled { layout, views: vec![view], weights: vec![1.0], scales, ridges }
+        Scaled {
+            layout,
+            views: vec![view],
+            weights: vec![1.0],
+            samples: self.samples * self.weights[index],
+            scales,
+            ridges,
+        }
     }
 
     /// Applies `task`, which costs about as much as `products` products with a block, to each block.
@@ -140,6 +154,32 @@ impl<'a> Scaled<'a> {
             }));
         }
         Ok(results)
+    }
+
+    /// The root mean square gap between blocks where they overlap, over each shared variance and a
+    /// chain of the shared covariances.
+    pub(crate) fn disagreement(&self) -> f64 {
+        let (mut first_place, mut squares, mut count) =
+            (vec![None; self.scales.len()], 0.0, 0usize);
+        for (index, variables) in self.layout.blocks().iter().enumerate() {
+            let places = variables
+                .iter()
+                .enumerate()
+                .map(|(row, &variable)| (*first_place[variable].get_or_insert((index, row)), row));
+            let mut shared: Vec<((usize, usize), usize)> =
+                places.filter(|&((owner, _), _)| owner != index).collect();
+            shared.sort_unstable();
+            let pairs = shared.iter().zip(&shared).chain(shared.iter().zip(shared.iter().skip(1)));
+            for (&((owner, i), row), &((_, j), column)) in
+                pairs.filter(|(first, second)| first.0.0 == second.0.0)
+            {
+                let gap = self.views[owner][(i, j)] - self.views[index][(row, column)];
+                squares +=
+                    (gap * self.scales[variables[row]] * self.scales[variables[column]]).powi(2);
+                count += 1;
+            }
+        }
+        (squares / count.max(1) as f64).sqrt()
     }
 
     /// Each variable's variance in the data's units, as the weighted mean over its blocks.

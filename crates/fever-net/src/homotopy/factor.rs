@@ -35,6 +35,12 @@ impl Factor {
         self.fitted.push(simd::dot(&direction, &self.residual));
         simd::add_scaled(&mut self.residual, -self.fitted[count], &direction);
         self.basis.row_mut(count).copy_from_slice(&direction);
+        // An atom that nearly is the target leaves a residual that is much rounding, in any direction.
+        if simd::dot(&self.residual, &self.residual) < 1e-4 * self.fitted[count].powi(2) {
+            let (missed, _) =
+                simd::remove_span(&mut self.residual, &self.basis.first_rows(count + 1));
+            simd::add_scaled(&mut self.fitted, 1.0, &missed);
+        }
         true
     }
 

@@ -13,8 +13,8 @@ use path::Path;
 
 use crate::Error;
 
-/// Paths that advance together.
-const TOGETHER: usize = 32;
+/// Paths that advance together. More would speed the product, but push their factors out of cache.
+const TOGETHER: usize = 8;
 /// How much the atoms' costs differ, so that symmetric dictionaries have no ties to cycle on.
 const TIE_BREAK: f64 = 1e-10;
 
@@ -67,17 +67,14 @@ impl Problem {
             Targets::Atoms => self.atoms.nrows(),
             Targets::Rows(rows) => rows.nrows(),
         };
-        let by_column = self.atoms.view().transpose();
-        let (narrow, wide) =
-            (RowMatrix::<f32>::from_view(by_column), RowMatrix::<f64>::from_view(by_column));
+        let narrow = RowMatrix::<f32>::from_view(self.atoms.view());
         let solve_group = |group: Vec<usize>| {
-            let mut outcomes = self.follow(&narrow, &wide, targets, &group);
+            let mut outcomes = self.follow(&narrow, targets, &group);
             let failed: Vec<usize> = (0..group.len())
                 .filter(|&slot| !matches!(outcomes[slot], Outcome::Solved(_)))
                 .collect();
             let retried = self.follow(
-                &wide,
-                &wide,
+                &self.atoms,
                 targets,
                 &failed.iter().map(|&slot| group[slot]).collect::<Vec<_>>(),
             );
@@ -85,7 +82,7 @@ impl Problem {
             outcomes
         };
         // The groups are fixed; the threads decide only how many run between two reports.
-        let group_work = TOGETHER * wide.as_slice().len() * wide.nrows();
+        let group_work = TOGETHER * self.atoms.as_slice().len() * self.atoms.ncols();
         let wave = TOGETHER * rayon::current_num_threads() * ((1 << 33) / group_work).max(4);
         let mut outcomes = Vec::with_capacity(count);
         for first in (0..count).step_by(wave) {
@@ -100,11 +97,11 @@ impl Problem {
         Ok(outcomes)
     }
 
-    /// Follows some paths to their ends. `screen` and `exact` hold the atoms as columns.
+    /// Follows some paths to their ends. `screen` holds the atoms, in the type to nominate them in.
     fn follow<T: Real>(
         &self,
         screen: &RowMatrix<T>,
-        exact: &RowMatrix,
+
         targets: Targets<'_>,
         group: &[usize],
     ) -> Vec<Outcome> {
@@ -117,7 +114,8 @@ impl Problem {
             Targets::Rows(rows) => Path::new(self, rows.row(index).to_vec(), None),
         };
         let mut paths: Vec<Path<'_>> = group.iter().map(start).collect();
-        let (dimensions, atoms) = (screen.nrows(), screen.ncols());
+        let (atoms, dimensions) = (screen.nrows(), screen.ncols());
+        let screen = screen.first_rows(atoms);
         let (mut directions, mut slopes) = (
             RowMatrix::<T>::zeros(paths.len(), dimensions),
             RowMatrix::<T>::zeros(paths.len(), atoms),
@@ -137,14 +135,7 @@ impl Problem {
                     .for_each(|(out, &value)| *out = T::nearest(value));
             }
             let used = &mut slopes.as_mut_slice()[..moving.len() * atoms];
-            used.fill(T::default());
-            dense::multiply_add(
-                used,
-                atoms,
-                1.0,
-                directions.view().rows(0..moving.len()),
-                screen.view(),
-            );
+            simd::dots(&screen, &directions.first_rows(moving.len()), used);
             let mut rows = used.chunks_exact_mut(atoms);
             moving.retain_mut(|path| {
                 rows.next().is_some_and(|slopes| path.advance(slopes, &mut scratch))
@@ -152,7 +143,7 @@ impl Problem {
         }
         let duals =
             RowMatrix::from_fn(paths.len(), dimensions, |slot, column| paths[slot].dual()[column]);
-        let correlations = dense::multiply(duals.view(), exact.view());
+        let correlations = dense::multiply(duals.view(), self.atoms.view().transpose());
         paths.iter().enumerate().map(|(slot, path)| path.outcome(correlations.row(slot))).collect()
     }
 }

@@ -153,22 +153,20 @@ impl<'a> Path<'a> {
         let Problem { non_negative, ref lengths, ref atoms, .. } = *self.problem;
         let noise = (8.0 * T::EPSILON).max(1e-11);
         // Floats that are not negative sort as their bits do, and integer minima vectorise.
+        let (correlations, written) = (self.correlations.as_slice(), &mut *steps);
+        let floor = if non_negative { 0.0 } else { f64::NEG_INFINITY };
         let least = simd::vectorized(
             #[inline(always)]
-            || {
+            move || {
                 let mut least = u64::MAX;
-                for (((out, &slope), correlation), length) in
-                    steps.iter_mut().zip(slopes).zip(&self.correlations).zip(lengths)
+                for (((out, &slope), &correlation), &length) in
+                    written.iter_mut().zip(slopes).zip(correlations).zip(lengths)
                 {
-                    let slope: f64 = slope.into();
-                    let (speed, room) = if slope > 0.0 || non_negative {
-                        (slope, 1.0 - correlation)
-                    } else {
-                        (-slope, 1.0 + correlation)
-                    };
-                    let step = if room > 0.0 { room / speed } else { 0.0 };
-                    *out = if speed > noise * length { step.to_bits() } else { u64::MAX };
-                    least = least.min(*out);
+                    let slope = slope.into().max(floor);
+                    let room = (1.0 - correlation * 1f64.copysign(slope)).max(0.0);
+                    let step = (room / slope.abs()).to_bits()
+                        | u64::from(slope.abs() <= noise * length).wrapping_neg();
+                    (*out, least) = (step, least.min(step));
                 }
                 least
             },

@@ -55,12 +55,9 @@ impl TryFrom<Saved> for Network {
             check_length("inhibitory weights in a row", rows.ncols(), neurons)?;
             rows.largest_magnitude()?;
         }
-        let weights = Weights::new(Sparse::from_lines(saved.outgoing))
+        let mut weights = Weights::new(Sparse::from_lines(saved.outgoing))
             .with_interneurons(RowMatrix::from_view(inputs), RowMatrix::from_view(outputs));
-        Ok(Self {
-            dictionary,
-            weights: Weights { has_interneurons: saved.has_interneurons, ..weights },
-            convergence: None,
-        })
+        weights.has_interneurons = saved.has_interneurons;
+        Ok(Self { dictionary, weights, convergence: None })
     }
 }

@@ -7,9 +7,9 @@ use nalgebra::{DMatrix, DVector};
 use super::Clock;
 use crate::network::{Krylov, Weights};
 
-const BASIS: usize = 28;
+const BASIS: usize = 32;
 /// The error that a step may add, relative to the rate of change at the basis's start.
-const TOLERANCE: f64 = 1e-11;
+const TOLERANCE: f64 = 1e-10;
 
 /// The activity at each recorded time. It ends early, with zeros after NaN, if it diverges.
 pub(super) fn run(weights: &Weights, start: &[f64], clock: Clock) -> RowMatrix {

@@ -31,7 +31,7 @@ pub enum Units<'a> {
     Rectified,
     /// f(a) = tanh(a).
     Tanh,
-    /// Any f. The default step assumes a slope of at most 1.
+    /// Any f.
     Custom(&'a (dyn Fn(f64) -> f64 + Sync)),
     /// Poisson spikes. Each neuron is a pair of an ON and an OFF cell, one of which fires at the
     /// rate `gain * |a|`; a spike adds ±1/gain of the neuron's column of L - I. So every spike
@@ -44,8 +44,9 @@ pub enum Units<'a> {
 
 /// Settings for running a [`Network`]. Time is in units of the neurons' time constant.
 ///
-/// Linear units are solved to about ten digits, without steps. Other rate units take Runge-Kutta
-/// steps, and spiking ones Euler steps, by default short enough to be stable for these weights.
+/// Linear units are solved to about ten digits, without steps. Other rate units choose their own
+/// steps, for about five digits. Spiking ones take Euler steps, by default short enough to be stable
+/// for these weights.
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Simulate<'a> {
@@ -61,6 +62,9 @@ pub struct Simulate<'a> {
 #[derive(Clone, Copy)]
 struct Clock {
     intervals: usize,
+    interval: f64,
+    longest_step: f64,
+    /// For the methods whose steps are all equal.
     steps_an_interval: usize,
     step: f64,
 }
@@ -165,7 +169,7 @@ impl<'a> Simulate<'a> {
                 });
             trials.extend(groups.into_iter().flatten());
         }
-        Recording::new(self.duration / self.intervals as f64, trials, self.units)
+        Recording::new(clock.interval, trials, self.units)
     }
 
     fn clock(&self, network: &Network) -> Result<Clock, Error> {
@@ -174,12 +178,12 @@ impl<'a> Simulate<'a> {
         if let Units::Spiking { gain } = self.units {
             check_positive("gain", gain)?;
         }
-        let longest =
-            self.step.unwrap_or_else(|| match (self.units, network.weights.stiffness()) {
-                (Units::Linear, stiffness) => 4.0 / stiffness,
-                (Units::Spiking { .. }, stiffness) => (0.5 / stiffness).min(0.02),
-                (_, stiffness) => (2.0 / stiffness).min(0.1),
-            });
+        let longest = self.step.unwrap_or_else(|| match self.units {
+            Units::Linear => 4.0 / network.weights.stiffness(),
+            Units::Spiking { .. } => (0.5 / network.weights.stiffness()).min(0.02),
+            _ => 4.0,
+        });
+        let longest = if longest > self.duration { self.duration } else { longest };
         check_setting(
             "step",
             longest,
@@ -190,6 +194,8 @@ impl<'a> Simulate<'a> {
         let steps = (interval / longest - 1e-9).ceil().max(1.0);
         Ok(Clock {
             intervals: self.intervals,
+            interval,
+            longest_step: longest,
             steps_an_interval: steps as usize,
             step: interval / steps,
         })

@@ -1,56 +1,149 @@
-//! Rate units, by the classical Runge-Kutta method, which keeps any linear invariant to rounding.
+//! Rate units, by the Dormand-Prince method. It chooses its own steps, interpolates the recorded
+//! times, and like every Runge-Kutta method keeps a linear invariant to rounding.
 
 use linalg_core::{RowMatrix, View, simd};
 
 use super::{Clock, Units};
 use crate::network::Weights;
 
-/// Each trial's activity at each recorded time, for up to `W` trials side by side.
+/// The error that a step may add, relative to the activity.
+const TOLERANCE: f64 = 2e-6;
+
+/// How each stage mixes the slopes before it. The last gives the step's end.
+const STAGES: [&[f64]; 6] = [
+    &[0.2],
+    &[0.075, 0.225],
+    &[44.0 / 45.0, -56.0 / 15.0, 32.0 / 9.0],
+    &[19372.0 / 6561.0, -25360.0 / 2187.0, 64448.0 / 6561.0, -212.0 / 729.0],
+    &[9017.0 / 3168.0, -355.0 / 33.0, 46732.0 / 5247.0, 49.0 / 176.0, -5103.0 / 18656.0],
+    &[35.0 / 384.0, 0.0, 500.0 / 1113.0, 125.0 / 192.0, -2187.0 / 6784.0, 11.0 / 84.0],
+];
+/// The mix that estimates a step's error.
+const ERROR: [f64; 7] = [
+    71.0 / 57600.0,
+    0.0,
+    -71.0 / 16695.0,
+    71.0 / 1920.0,
+    -17253.0 / 339_200.0,
+    22.0 / 525.0,
+    -0.025,
+];
+/// The mix that raises cubic interpolation within a step to fourth order.
+const BULGE: [f64; 7] = [
+    -12_715_105_075.0 / 11_282_082_432.0,
+    0.0,
+    87_487_479_700.0 / 32_700_410_799.0,
+    -10_690_763_975.0 / 1_880_347_072.0,
+    701_980_252_875.0 / 199_316_789_632.0,
+    -1_453_857_185.0 / 822_651_844.0,
+    69_997_945.0 / 29_380_423.0,
+];
+
+/// Each trial's activity at each recorded time, for up to `W` trials side by side. It ends early,
+/// with zeros after NaN, if it diverges.
 pub(super) fn run<const W: usize>(
     weights: &Weights,
     starts: View<'_, f64>,
     clock: Clock,
     units: Units<'_>,
 ) -> Vec<RowMatrix> {
-    let (trials, neurons, step) = (starts.nrows(), starts.ncols(), clock.step);
+    let (trials, neurons) = (starts.nrows(), starts.ncols());
     let mut state =
         RowMatrix::from_fn(neurons, W, |neuron, trial| starts[(trial.min(trials - 1), neuron)]);
-    let [mut rates, mut change, mut next] = [(); 3].map(|()| state.clone());
-    let [state, rates, change, next] =
-        [&mut state, &mut rates, &mut change, &mut next].map(RowMatrix::as_mut_slice);
-    let mut activity = vec![RowMatrix::zeros(clock.intervals + 1, neurons); trials];
-    for time in 0..=clock.intervals {
-        for _ in 0..if time == 0 { 0 } else { clock.steps_an_interval } {
-            for (share, reach) in
-                [(1.0 / 6.0, 0.5), (1.0 / 3.0, 0.5), (1.0 / 3.0, 1.0), (1.0 / 6.0, 0.0)]
-            {
-                units.apply(rates);
-                weights.apply::<W>(rates, change);
-                simd::vectorized(
-                    #[inline(always)]
-                    || {
-                        for (((rate, next), input), state) in
-                            rates.iter_mut().zip(&mut *next).zip(&*change).zip(&*state)
-                        {
-                            let slope = input - *rate;
-                            *next += share * step * slope;
-                            *rate = state + reach * step * slope;
-                        }
-                    },
-                );
+    let [mut next, mut scratch] = [(); 2].map(|()| state.clone());
+    let mut slopes = RowMatrix::zeros(7, neurons * W);
+    let slope_at = |point: &RowMatrix, rates: &mut RowMatrix, slope: &mut [f64]| {
+        let rates = rates.as_mut_slice();
+        rates.copy_from_slice(point.as_slice());
+        units.apply(rates);
+        weights.apply::<W>(rates, slope);
+        simd::add_scaled(slope, -1.0, rates);
+    };
+    slope_at(&state, &mut scratch, slopes.row_mut(0));
+
+    let mut activity: Vec<RowMatrix> =
+        (0..trials).map(|_| RowMatrix::zeros(clock.intervals + 1, neurons)).collect();
+    let (mut time, mut step, mut recorded) = (0.0, clock.longest_step.min(0.1), 0);
+    while recorded <= clock.intervals {
+        for (stage, mix) in STAGES.iter().enumerate() {
+            advance(&state, step, mix, &slopes, &mut next);
+            slope_at(&next, &mut scratch, slopes.row_mut(stage + 1));
+        }
+        let excess = worst_error::<W>(&state, step, &slopes, &mut scratch) / TOLERANCE;
+        if !excess.is_finite() {
+            activity[0][(recorded.max(1), 0)] = f64::NAN;
+            break;
+        }
+        // A jump in f can keep the estimate from ever falling, so a tiny step always passes.
+        if excess <= 1.0 || step <= 1e-4 * clock.longest_step {
+            while recorded <= clock.intervals && recorded as f64 * clock.interval <= time + step {
+                let share = (recorded as f64 * clock.interval - time) / step;
+                advance(&state, step, &interpolation(share), &slopes, &mut scratch);
+                for (trial, activity) in activity.iter_mut().enumerate() {
+                    let lanes = scratch.as_slice().as_chunks::<W>().0;
+                    activity
+                        .row_mut(recorded)
+                        .iter_mut()
+                        .zip(lanes)
+                        .for_each(|(out, lanes)| *out = lanes[trial % W]);
+                }
+                recorded += 1;
             }
-            state.copy_from_slice(next);
-            rates.copy_from_slice(next);
+            time += step;
+            std::mem::swap(&mut state, &mut next);
+            slopes.as_mut_slice().copy_within(6 * neurons * W.., 0);
         }
-        for (trial, activity) in activity.iter_mut().enumerate() {
-            activity
-                .row_mut(time)
-                .iter_mut()
-                .zip(state.as_chunks::<W>().0)
-                .for_each(|(out, lanes)| *out = lanes[trial]);
-        }
+        step = (step * (0.9 * excess.powf(-0.2)).clamp(0.2, 5.0))
+            .clamp(1e-4 * clock.longest_step, clock.longest_step);
     }
     activity
+}
+
+/// Sets `out` to `state` plus `step` times a mix of the slopes.
+fn advance(state: &RowMatrix, step: f64, mix: &[f64], slopes: &RowMatrix, out: &mut RowMatrix) {
+    let weights: Vec<f64> = mix.iter().map(|weight| step * weight).collect();
+    out.as_mut_slice().copy_from_slice(state.as_slice());
+    simd::add_combination(out.as_mut_slice(), &weights, &slopes.first_rows(mix.len()));
+}
+
+/// The largest relative error of the step among the trials.
+fn worst_error<const W: usize>(
+    state: &RowMatrix,
+    step: f64,
+    slopes: &RowMatrix,
+    scratch: &mut RowMatrix,
+) -> f64 {
+    scratch.as_mut_slice().fill(0.0);
+    simd::add_combination(
+        scratch.as_mut_slice(),
+        &ERROR.map(|weight| step * weight),
+        &slopes.first_rows(7),
+    );
+    let [errors, sizes] = [&*scratch, state].map(|values| {
+        let rows = values.as_slice().as_chunks::<W>().0.iter();
+        rows.fold([0.0; W], |sums, lanes| {
+            std::array::from_fn(|lane| sums[lane] + lanes[lane].abs())
+        })
+    });
+    let shares =
+        errors.iter().zip(sizes).map(|(error, size)| error / (size + error).max(f64::MIN_POSITIVE));
+    shares.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
+}
+
+/// The mix of slopes that leads to a point `share` of the way through a step.
+fn interpolation(share: f64) -> [f64; 7] {
+    let rest = 1.0 - share;
+    std::array::from_fn(|slope| {
+        let (whole, first, last) = (
+            STAGES[5].get(slope).copied().unwrap_or(0.0),
+            f64::from(slope == 0),
+            f64::from(slope == 6),
+        );
+        share
+            * (whole
+                + rest
+                    * (first - whole + share * (2.0 * whole - first - last + rest * BULGE[slope])))
+    })
 }
 
 impl Units<'_> {

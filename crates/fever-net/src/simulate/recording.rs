@@ -21,29 +21,30 @@ impl Recording {
         units: Units<'_>,
     ) -> Result<Self, Error> {
         let (times, neurons) = (trials[0].0.nrows(), trials[0].0.ncols());
-        let (mut psth, mut rates, zeros) =
-            (RowMatrix::zeros(times - 1, neurons), vec![0.0; neurons], vec![0.0; neurons]);
-        let share = (trials.len() as f64).recip();
-        for time in 1..times {
+        let (mut psth, share) =
+            (RowMatrix::zeros(times - 1, neurons), (trials.len() as f64).recip());
+        psth.for_each_block(8, 16 * trials.len() * times * neurons, |first, rows| {
+            let mut rates = vec![0.0; neurons];
             for (activity, spikes) in &trials {
-                // Zero times a finite number is zero; times any other, NaN.
-                if simd::dot(activity.row(time), &zeros).is_nan() {
-                    return Err(Error::Diverged { time: time as f64 * interval });
-                }
-                if let Some(spikes) = spikes {
-                    simd::add_scaled(
-                        psth.row_mut(time - 1),
-                        share / interval,
-                        spikes.row(time - 1),
+                for (time, mean) in (first + 1..).zip(rows.chunks_exact_mut(neurons)) {
+                    rates.copy_from_slice(
+                        spikes.as_ref().map_or(activity.row(time), |spikes| spikes.row(time - 1)),
                     );
-                } else {
-                    rates.copy_from_slice(activity.row(time));
                     units.apply(&mut rates);
-                    simd::add_scaled(psth.row_mut(time - 1), share, &rates);
+                    simd::add_scaled(
+                        mean,
+                        if spikes.is_some() { share / interval } else { share },
+                        &rates,
+                    );
+                    // Adding zero times the activity changes nothing, unless that is not finite.
+                    simd::add_scaled(mean, 0.0, activity.row(time));
                 }
             }
+        });
+        match psth.as_slice().iter().position(|rate| !rate.is_finite()) {
+            Some(at) => Err(Error::Diverged { time: (at / neurons + 1) as f64 * interval }),
+            None => Ok(Self { interval, trials, psth }),
         }
-        Ok(Self { interval, trials, psth })
     }
 
     /// The number of trials.

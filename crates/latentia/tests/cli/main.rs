@@ -1,6 +1,7 @@
 //! Runs the built command on files that the tests write.
 
 mod complete;
+mod fever;
 mod sample;
 mod select;
 

@@ -4,7 +4,7 @@ mod cliques;
 mod recording;
 mod symmetry;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use linalg_core::{Real, RowMatrix, View};
 
@@ -164,6 +164,26 @@ impl<'a> Blocks<'a> {
             }
         }
         sums.component_div(&counts)
+    }
+
+    /// Refuses blocks of correlations beside one that gives their variables quite other variances.
+    pub(crate) fn check_scales(&self) -> Result<(), Error> {
+        let has_unit_diagonal = |view: View<'_, f64>| {
+            view.nrows() > 3 && (0..view.nrows()).all(|row| (view[(row, row)] - 1.0).abs() < 1e-6)
+        };
+        let correlations = self.values.iter().position(|values| has_unit_diagonal(values.view()));
+        let Some(correlations) = correlations else { return Ok(()) };
+        let standardised: HashSet<&usize> = self.layout.blocks()[correlations].iter().collect();
+        let differs = |(variables, values): (&Vec<usize>, &Values<'_>)| {
+            let shared = (0..variables.len()).filter(|&row| standardised.contains(&variables[row]));
+            let (near, far): (Vec<usize>, Vec<usize>) =
+                shared.partition(|&row| (0.5..2.0).contains(&values.view()[(row, row)]));
+            far.len() > near.len()
+        };
+        match self.layout.blocks().iter().zip(&self.values).position(differs) {
+            Some(covariances) => Err(Error::MixedScales { correlations, covariances }),
+            None => Ok(()),
+        }
     }
 
     /// `samples` gives the count behind a complete block, from its rows in `values`.

@@ -4,7 +4,7 @@ use linalg_core::{Real, RowMatrix, View, check_memory, dense};
 
 use crate::Error;
 
-/// The unbiased covariance of a recording's columns, with NaN for pairs that share under two rows.
+/// The unbiased covariance of a recording's columns, with NaN for pairs that share too few rows.
 pub(super) struct Moments {
     pub(super) covariance: RowMatrix,
     pub(super) counts: Counts,
@@ -54,7 +54,10 @@ impl Moments {
         }
         let counts = RowMatrix::from_fn(columns, columns, |i, j| sums[(columns + i, columns + j)]);
         let covariance = RowMatrix::from_fn(columns, columns, |i, j| match counts[(i, j)] {
-            ..2.0 => f64::NAN,
+            // A few stray rows would turn a gap into an entry that is mostly noise.
+            count if count < (counts[(i, i)].min(counts[(j, j)]) / 10.0).clamp(2.0, 200.0) => {
+                f64::NAN
+            }
             count => {
                 (sums[(i, j)] - sums[(i, columns + j)] * sums[(j, columns + i)] / count)
                     / (count - 1.0)

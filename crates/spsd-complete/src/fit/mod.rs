@@ -39,7 +39,7 @@ pub(crate) fn factor_analysis(
         }
         pieces.push(piece);
     }
-    let (loadings, order) = stitch::join(blocks.layout, &pieces, rank)?;
+    let (loadings, order) = stitch::join(blocks.layout, &pieces, rank, blocks.samples)?;
     drop(pieces);
     let (model, convergence) = Likelihood::new(blocks, rank, &log_determinants).maximize(
         Model { loadings, private },
@@ -70,7 +70,7 @@ fn fit_alone(
     };
     let start = Model { private: (0..len).map(unexplained).collect(), loadings };
 
-    let layout = Layout::new([0..len])?;
+    let layout = Layout::new(std::iter::once(0..len))?;
     let log_determinant = block.log_determinant(|_| 0.0).ok_or(Error::NotCovariance(index))?;
     let (model, _) = Likelihood::new(&blocks.alone(index, &layout), rank, &[log_determinant])
         .maximize(start, ROUGH, Progress::default())?;

@@ -26,7 +26,7 @@ pub(crate) fn published(
         Ok(Piece::new(Leading::of(&block, rank, ACCURACY)?, rank))
     })?;
     let pieces = pieces.into_iter().collect::<Result<Vec<_>, Error>>()?;
-    let (loadings, order) = join(blocks.layout, &pieces, rank)?;
+    let (loadings, order) = join(blocks.layout, &pieces, rank, f64::INFINITY)?;
     Ok((Model::without_private(loadings), order))
 }
 
@@ -82,10 +82,14 @@ impl Piece {
 }
 
 /// Finds an order, and stitches the pieces in it. A variable's row is the mean over its blocks.
+///
+/// If the pieces are standardised estimates from so many `samples`, an overlap must stand clear of
+/// their noise.
 pub(crate) fn join(
     layout: &Layout,
     pieces: &[Piece],
     rank: usize,
+    samples: f64,
 ) -> Result<(RowMatrix, Order), Error> {
     let order = find_order(layout, rank, &|block, positions| pieces[block].grip(positions))?;
     let mut loadings = RowMatrix::zeros(layout.variables(), rank);
@@ -97,6 +101,19 @@ pub(crate) fn join(
             let placed = RowMatrix::from_fn(variables.len(), rank, |row, column| {
                 loadings[(variables[row], column)]
             });
+            let shared: Vec<usize> =
+                (0..variables.len()).filter(|&row| counts[variables[row]] > 0.0).collect();
+            let strength = |side: &RowMatrix| {
+                shared.iter().map(|&row| simd::dot(side.row(row), side.row(row))).sum::<f64>()
+            };
+            // Loadings that are only noise give a chi-square; this bound is about its 99.9% point.
+            let freedom = (shared.len() * rank) as f64;
+            let noise = (freedom + 4.0 * (2.0 * freedom).sqrt() + 3.0) / samples;
+            if shared.len() < variables.len()
+                && strength(&factor).min(strength(&placed)) < noise.min(0.25 * shared.len() as f64)
+            {
+                return Err(Error::IdleOverlap(block));
+            }
             let turn = dense::nearest_orthogonal(
                 dense::multiply(factor.view().transpose(), placed.view()).view(),
             )?;

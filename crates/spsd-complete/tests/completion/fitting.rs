@@ -106,7 +106,9 @@ fn fewer_samples_than_variables_are_not_taken_for_a_noiseless_rank() {
             .unwrap();
     }
     let found = Complete::new().run(&blocks).unwrap();
-    assert!(!found.is_exact && found.covariance.rank() < 6);
+    assert!(
+        !found.is_exact && found.covariance.rank() < 6 && found.validation.unwrap().error > 0.2
+    );
 }
 
 #[test]
@@ -133,4 +135,61 @@ fn a_fit_says_why_it_stopped_can_be_cancelled_and_ignores_the_threads() {
             .install(|| Complete::new().run(&blocks))
     };
     assert!(run(1) == run(8));
+}
+
+#[test]
+fn private_variance_does_not_hide_an_overlap_below_the_rank() {
+    for (order, rank, overlap) in [(86, 5, 2), (82, 5, 4), (78, 12, 6)] {
+        let truth = low_rank(order, rank, 8) + DMatrix::identity(order, order);
+        let Err(Error::Unrecoverable(fault)) = Complete::new().run(&chain(&truth, 30, overlap))
+        else {
+            panic!("rank {rank}")
+        };
+        assert_eq!((fault.rank, fault.groups[0].missing), (rank, rank - overlap));
+    }
+}
+
+#[test]
+fn a_variable_that_shares_nothing_joins_nothing() {
+    let (mut factor, mut blocks) = (gaussian(39, 1, 9), Blocks::new());
+    factor[19] = 0.0;
+    for variables in [Vec::from_iter(0..20), Vec::from_iter(19..39)] {
+        blocks
+            .add_recording(&variables, &record(&factor, &variables, 500, variables[0] as u64))
+            .unwrap();
+    }
+    assert!(matches!(
+        Complete::new().run(&blocks),
+        Err(Error::IdleOverlap(_) | Error::Unrecoverable(_))
+    ));
+}
+
+#[test]
+fn a_few_complete_rows_do_not_turn_gaps_into_noise() {
+    let (factor, variables, mut blocks) =
+        (gaussian(50, 3, 10), Vec::from_iter(0..50), Blocks::new());
+    let is_gap =
+        |row: usize, column: usize| row >= 3 && if row < 500 { column >= 30 } else { column < 20 };
+    let stacked = record(&factor, &variables, 1000, 0)
+        .map_with_location(|row, column, value| if is_gap(row, column) { f64::NAN } else { value });
+    blocks.add_recording(&variables, &stacked).unwrap();
+    assert!(
+        error(
+            &Complete::new().run(&blocks).unwrap(),
+            &(&factor * factor.transpose() + DMatrix::identity(50, 50))
+        ) < 0.2
+    );
+}
+
+#[test]
+fn correlations_do_not_mix_with_covariances() {
+    let covariance = low_rank(8, 2, 11) + DMatrix::identity(8, 8) * 5.0;
+    let correlation = covariance
+        .map_with_location(|i, j, entry| entry / (covariance[(i, i)] * covariance[(j, j)]).sqrt());
+    let mut blocks = chain(&covariance, 8, 0);
+    blocks.add(&Vec::from_iter(0..8), &correlation, None).unwrap();
+    assert_eq!(
+        Complete::new().run(&blocks),
+        Err(Error::MixedScales { correlations: 1, covariances: 0 })
+    );
 }

@@ -1,10 +1,12 @@
 //! Tables as blocks of one covariance matrix.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use latentia_io::{Table, Values};
+use linalg_core::nalgebra::DMatrix;
 use spsd_complete::{Blocks, Error, MatrixError, Real, View};
 
 use crate::console::{Console, one_line};
@@ -15,34 +17,90 @@ pub(super) struct Inputs<'a> {
     pub(super) block_names: Vec<String>,
 }
 
-impl<'a> Inputs<'a> {
-    /// A square table is a covariance, unless all are said to be `recordings`.
+/// A table, and what it is taken for.
+pub(super) struct Source {
+    path: PathBuf,
+    table: Table,
+    is_recording: bool,
+    /// For a covariance whose rows are not its columns in order: the rows that match them.
+    aligned: Option<DMatrix<f64>>,
+}
+
+impl Source {
+    /// A table that is square, or whose rows bear its columns' names, is a covariance, unless it is
+    /// said to be a `recording`.
     pub(super) fn new(
-        tables: &'a [Table],
-        paths: &[PathBuf],
-        recordings: bool,
-        samples: &[usize],
+        path: &Path,
+        table: Table,
+        recording: bool,
         console: &Console,
     ) -> Result<Self> {
-        ensure!(
-            samples.is_empty() || samples.len() == tables.len(),
-            "--samples needs one count for each of the {} tables",
-            tables.len()
-        );
-        let mut inputs = Self { blocks: Blocks::new(), block_names: Vec::new() };
-        for (index, (table, path)) in tables.iter().zip(paths).enumerate() {
-            let is_recording = recordings || table.nrows() != table.ncols();
-            let file = path.display();
-            let taken_as = if is_recording {
-                "a recording, with a sample a row"
-            } else {
-                "a covariance matrix"
-            };
-            console.note(format_args!("{file}: taken as {taken_as}"));
-            inputs
-                .add(table, is_recording, samples.get(index).copied(), tables.len() == 1)
-                .with_context(|| file.to_string())?;
+        let mut aligned = None;
+        if let Some((header, labels)) = table
+            .column_names()
+            .zip(table.labels())
+            .filter(|(header, labels)| !recording && header != labels)
+        {
+            let row_of: HashMap<&String, usize> = labels.iter().zip(0..).collect();
+            let (rows, missing): (Vec<usize>, Vec<&String>) =
+                header.iter().map(|name| row_of.get(name).copied().ok_or(name)).partition_result();
+            // Numbers name a recording's columns and its rows alike.
+            if 2 * rows.len() > labels.len()
+                && (labels.len() == header.len()
+                    || header.iter().any(|name| name.parse::<usize>().is_err()))
+            {
+                ensure!(
+                    missing.is_empty(),
+                    "{}: the rows are named like the columns, but there is no row {:?}",
+                    path.display(),
+                    missing[0]
+                );
+                aligned = Some(table.to_matrix().select_rows(&rows));
+            }
+        }
+        let is_recording = recording || (aligned.is_none() && table.nrows() != table.ncols());
+        let taken_as =
+            if is_recording { "a recording, with a sample a row" } else { "a covariance matrix" };
+        console.note(format_args!("{}: taken as {taken_as}", path.display()));
+        Ok(Self { path: path.into(), table, is_recording, aligned })
+    }
 
+    fn names(&self) -> Option<&[String]> {
+        self.table.column_names().or(self.table.labels().filter(|_| !self.is_recording))
+    }
+
+    /// Whether the names are only the positions that pandas or R write for unnamed columns.
+    fn has_default_names(&self) -> bool {
+        let follows = |name: &dyn Fn(usize) -> String| {
+            self.names().is_some_and(|names| names.iter().cloned().eq((0..names.len()).map(name)))
+        };
+        follows(&|column| column.to_string()) || follows(&|column| format!("V{}", column + 1))
+    }
+}
+
+impl<'a> Inputs<'a> {
+    /// `samples` is empty, or has a count for each covariance.
+    pub(super) fn new(sources: &'a [Source], samples: &[usize]) -> Result<Self> {
+        let covariances = sources.iter().filter(|source| !source.is_recording).count();
+        ensure!(
+            samples.is_empty() || samples.len() == covariances,
+            "--samples needs one count for each of the {covariances} covariance tables"
+        );
+        if let Some((first, second)) =
+            sources.iter().filter(|source| source.has_default_names()).next_tuple()
+        {
+            bail!(
+                "{} and {} only number their columns, and tables are matched only by name; give the variables names",
+                first.path.display(),
+                second.path.display()
+            );
+        }
+        let (mut inputs, mut samples) =
+            (Self { blocks: Blocks::new(), block_names: Vec::new() }, samples.iter().copied());
+        for source in sources {
+            let (file, samples) =
+                (source.path.display(), if source.is_recording { None } else { samples.next() });
+            inputs.add(source, samples, sources.len() == 1).with_context(|| file.to_string())?;
             let found = inputs.blocks.layout().blocks().len() - inputs.block_names.len();
             let name = |block| {
                 if found == 1 { file.to_string() } else { format!("block {block} of {file}") }
@@ -52,47 +110,20 @@ impl<'a> Inputs<'a> {
         Ok(inputs)
     }
 
-    fn add(
-        &mut self,
-        table: &'a Table,
-        is_recording: bool,
-        samples: Option<usize>,
-        is_alone: bool,
-    ) -> Result<()> {
-        let (header, labels) = (table.column_names(), table.labels());
-        if let Some((header, labels)) = header.zip(labels) {
-            let is_shuffled = header != labels && header.iter().sorted().eq(labels.iter().sorted());
-            ensure!(
-                is_recording || !is_shuffled,
-                "the rows are named in another order than the columns"
-            );
-            let named_rows = labels.iter().filter(|label| header.contains(label)).count();
-            ensure!(
-                table.nrows() == table.ncols() || 2 * named_rows <= table.nrows(),
-                "the rows are named like the columns, as in a covariance matrix, but there are {} rows and {} columns",
-                table.nrows(),
-                table.ncols()
-            );
-        }
-        ensure!(
-            !is_recording || samples.is_none(),
-            "a recording's rows are its samples, so --samples does not apply"
-        );
-        let variables = match header.or(labels.filter(|_| !is_recording)) {
+    fn add(&mut self, source: &'a Source, samples: Option<usize>, is_alone: bool) -> Result<()> {
+        let variables = match source.names() {
             Some(names) => self.blocks.name(names)?,
-            None if is_alone => (0..table.ncols()).collect(),
-            None => {
-                return Err(anyhow!(
-                    "the columns have no names, and tables are matched only by name; add a header, or use --header if the first row is one"
-                ));
-            }
+            None if is_alone => (0..source.table.ncols()).collect(),
+            None => bail!(
+                "the columns have no names, and tables are matched only by name; add a header, or use --header if the first row is one"
+            ),
         };
-        let added = match table.values() {
+        let added = match source.aligned.as_ref().map_or(source.table.values(), Values::from) {
             Values::F32(values) => {
-                self.add_values(&variables, values.into(), is_recording, samples)
+                self.add_values(&variables, values.into(), source.is_recording, samples)
             }
             Values::F64(values) => {
-                self.add_values(&variables, values.into(), is_recording, samples)
+                self.add_values(&variables, values.into(), source.is_recording, samples)
             }
         };
         added.map_err(|error| self.explain(error))
@@ -130,6 +161,15 @@ impl<'a> Inputs<'a> {
             Error::NotCovariance(block) => anyhow!(
                 "{} is far from positive semi-definite, so it is no covariance",
                 self.block_names[block]
+            ),
+            Error::IdleOverlap(block) => anyhow!(
+                "{} is joined to the rest only by variables that share no variance with the others, such as a time axis or a silent channel",
+                self.block_names[block]
+            ),
+            Error::MixedScales { correlations, covariances } => anyhow!(
+                "{} holds correlations, but {} holds covariances; put them on one scale",
+                self.block_names[correlations],
+                self.block_names[covariances]
             ),
             Error::Matrix(MatrixError::NotSymmetric { .. }) => {
                 anyhow!("{error}; if the rows are samples, use --recordings")

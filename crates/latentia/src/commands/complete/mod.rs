@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args, ValueEnum};
-use inputs::Inputs;
+use inputs::{Inputs, Source};
 use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use latentia_io::{Missing, Reader, write_matrix};
@@ -83,9 +83,11 @@ impl CompleteArgs {
             &self.tables.iter().map(PathBuf::as_path).collect_vec(),
         )?;
         let reader = self.reading.applied_to(Reader::new().missing(Missing::Keep));
-        let tables: Vec<_> =
-            self.tables.iter().map(|path| console.read(&reader, path)).try_collect()?;
-        let inputs = Inputs::new(&tables, &self.tables, self.recordings, &self.samples, console)?;
+        let read = |path: &PathBuf| {
+            Source::new(path, console.read(&reader, path)?, self.recordings, console)
+        };
+        let sources: Vec<Source> = self.tables.iter().map(read).try_collect()?;
+        let inputs = Inputs::new(&sources, &self.samples)?;
         if self.output.is_some() {
             let variables = inputs.blocks.layout().variables();
             linalg_core::check_memory(
@@ -155,7 +157,8 @@ fn warnings(completion: &Completion) -> impl Iterator<Item = String> {
     [
         unfinished.map(|end| format!("the fit stopped after {} iterations without converging", end.iterations)),
         poor.map(|_| "on held-out entries the fit does little better than a constant, so do not trust the filled entries".into()),
-        untested.then(|| "the blocks are too small to hold entries out at this rank, so the fit is untested".into()),
+        completion.wanted_rank.map(|rank| format!("the blocks show a rank of about {rank}, more than the weakest overlap can carry; widen it, or leave out what hangs on it")),
+untested.then(|| "the blocks are too small to hold entries out at this rank, so the fit is untested".into()),
     ]
     .into_iter()
     .flatten()
@@ -203,8 +206,12 @@ fn report(inputs: &Inputs<'_>, completion: &Completion) -> Report {
 /// Correlations, since covariances in mixed units would show only the largest variable.
 fn plot(path: &Path, blocks: &Blocks<'_>, completion: &Completion) -> Result<()> {
     let covariance = &completion.covariance;
-    let in_block_order = blocks.layout().blocks().iter().flatten().copied().unique();
-    let shown = in_block_order.step_by(covariance.variables().div_ceil(PLOTTED)).collect_vec();
+    let mut blocks_of = vec![Vec::new(); covariance.variables()];
+    for (block, variables) in blocks.layout().blocks().iter().enumerate() {
+        variables.iter().for_each(|&variable| blocks_of[variable].push(block));
+    }
+    let in_block_order = (0..blocks_of.len()).sorted_by_key(|&variable| &blocks_of[variable]);
+    let shown = in_block_order.step_by(blocks_of.len().div_ceil(PLOTTED)).collect_vec();
     let fitted = DMatrix::from_fn(shown.len(), shown.len(), |row, column| {
         covariance.entry(shown[row], shown[column])
     });
