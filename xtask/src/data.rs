@@ -12,7 +12,7 @@ use xshell::{Shell, cmd};
 use crate::{names, workspace_path};
 
 /// Every file that an experiment reads.
-pub const MANIFEST: &[Dataset] = &[MNIST, V1_V2, FMRI];
+pub const MANIFEST: &[Dataset] = &[MNIST, V1_V2, FMRI, CAMERA, GRASS, GRAVEL];
 
 /// 5,000 handwritten digits, a row each: 784 pixels from 0 to 255, then the digit.
 pub const MNIST: Dataset = Dataset {
@@ -37,6 +37,32 @@ pub const FMRI: Dataset = Dataset {
     sha256: "070ca2e26074dd6dfadaf0b01cd186c0e44301c823c3aae171c2eb418d4bf551",
     credit: "fMRI connectivity from the Human Connectome Project, as BrainSpace ships it",
 };
+
+/// A grey photograph of a man with a camera, 512 pixels square.
+pub const CAMERA: Dataset = Dataset {
+    file: "camera.png",
+    address: "https://raw.githubusercontent.com/scikit-image/scikit-image/cd0a3d22b9f359f05618d75d5c7a29b91b4951ca/src/_skimage2/data/camera.png",
+    sha256: "b0793d2adda0fa6ae899c03989482bff9a42d3d5690fc7e3648f2795d730c23a",
+    credit: PHOTO_CREDIT,
+};
+
+/// A grey photograph of grass, 512 pixels square.
+pub const GRASS: Dataset = Dataset {
+    file: "grass.png",
+    address: "https://raw.githubusercontent.com/scikit-image/scikit-image/cd0a3d22b9f359f05618d75d5c7a29b91b4951ca/src/_skimage2/data/grass.png",
+    sha256: "b6b6022426b38936c43a4ac09635cd78af074e90f42ffa8227ac8b7452d39f89",
+    credit: PHOTO_CREDIT,
+};
+
+/// A grey photograph of gravel, 512 pixels square.
+pub const GRAVEL: Dataset = Dataset {
+    file: "gravel.png",
+    address: "https://raw.githubusercontent.com/scikit-image/scikit-image/cd0a3d22b9f359f05618d75d5c7a29b91b4951ca/src/_skimage2/data/gravel.png",
+    sha256: "c48615b451bf1e606fbd72c0aa9f8cc0f068ab7111ef7d93bb9b0f2586440c12",
+    credit: PHOTO_CREDIT,
+};
+
+const PHOTO_CREDIT: &str = "a photograph from the sample data of scikit-image (CC0)";
 
 /// A public file.
 #[derive(Clone, Copy, Debug, PartialEq)]

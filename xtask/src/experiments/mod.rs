@@ -1,11 +1,13 @@
 //! The registry of experiments: a folder for each source, and in it a module for each experiment.
 
+mod binary;
 mod completion;
 mod dpp;
+mod fever;
 
 use crate::repro::Experiment;
 
 /// Every experiment, in the order of the gallery.
 pub fn all() -> Vec<Experiment> {
-    [dpp::EXPERIMENTS, completion::EXPERIMENTS].concat()
+    [dpp::EXPERIMENTS, completion::EXPERIMENTS, fever::EXPERIMENTS, binary::EXPERIMENTS].concat()
 }

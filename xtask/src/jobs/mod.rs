@@ -1,7 +1,9 @@
 //! The registry of benchmarks: a folder for each source, and in it a module for each kind of job.
 
+mod binary;
 mod completion;
 mod dpp;
+mod fever;
 mod io;
 
 use std::io::Write;
@@ -12,7 +14,7 @@ use crate::bench::Job;
 
 /// Every job, in the order of the table.
 pub fn all() -> Vec<Job> {
-    [dpp::JOBS, io::JOBS, completion::JOBS].concat()
+    [dpp::JOBS, io::JOBS, completion::JOBS, fever::JOBS, binary::JOBS].concat()
 }
 
 /// Does the work that a job gave a process to itself, and prints the reply. Both are JSON.
