@@ -11,17 +11,13 @@ Array = NDArray[np.float64]
 
 
 def outgoing(gram: Array, dimensions: int, neuron: int) -> Array:
-    # A neuron that correlates with nothing never joins the path; zeroing is faster than deleting.
-    others = gram.copy()
-    others[neuron] = others[:, neuron] = 0
-    target = gram[neuron].copy()
-    target[neuron] = 0
+    """The weights from a neuron to each of the others."""
+    others = np.arange(len(gram)) != neuron
     weights: Array = lars_path_gram(
-        target,
-        others,
+        gram[others, neuron],
+        gram[np.ix_(others, others)],
         n_samples=dimensions,
         method="lasso",
-        max_iter=100 * dimensions,
         copy_Gram=False,
         return_path=False,
     )[2]
