@@ -15,7 +15,7 @@ use crate::{Dictionary, Error};
 /// Modes whose eigenvalue has a larger real part than this are cancelled.
 const SLOW: f64 = 0.9;
 /// A neuron with less than this part in the modes is taken to have none.
-const UNINVOLVED: f64 = 1e-7;
+const UNINVOLVED: f64 = 1e-12;
 
 pub(super) fn stabilize(
     excitation: Weights,
@@ -127,11 +127,14 @@ fn with_positive_first(modes: &RowMatrix) -> Option<RowMatrix> {
         sign * (mirror[i] * mirror[j] / mirror[0].abs() - f64::from(i == j))
     });
     let mut turned = dense::multiply(reflection.view(), modes.view());
-    let positive = turned.row_mut(0);
-    let is_positive = positive
-        .iter()
-        .zip(&involved)
-        .all(|(&entry, &involved)| entry > 0.0 || (!involved && entry > -1e-12));
-    positive.iter_mut().filter(|entry| **entry < 1e-12).for_each(|entry| *entry = 0.0);
+    for mode in 0..count {
+        turned
+            .row_mut(mode)
+            .iter_mut()
+            .zip(&involved)
+            .for_each(|(entry, &involved)| *entry *= f64::from(involved));
+    }
+    let is_positive =
+        turned.row(0).iter().zip(&involved).all(|(&entry, &involved)| entry > 0.0 || !involved);
     is_positive.then_some(turned)
 }

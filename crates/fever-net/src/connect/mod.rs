@@ -20,7 +20,7 @@ const ALONE: f64 = 1.0 - 1e-12;
 #[non_exhaustive]
 pub enum Rule {
     /// The least total weight that obeys the rule exactly: as a rule, one synapse for each
-    /// dimension of the stimulus. It has been stable in every case tried, but nothing proves that.
+    /// dimension of the stimulus. No case tried has had a growing mode, but nothing proves that.
     #[default]
     BasisPursuit,
     /// The paper's Lasso. It is sparser, but the stimulus leaks by a few penalties a time constant.
@@ -130,6 +130,7 @@ impl<'a> Connect<'a> {
         Ok(Network {
             dictionary: dictionary.clone(),
             weights: weights.scaled(self.fade),
+            intended_fade: self.fade,
             convergence,
         })
     }

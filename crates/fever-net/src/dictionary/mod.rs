@@ -15,8 +15,11 @@ use crate::Error;
 use crate::error::check_length;
 use crate::homotopy::{Outcome, Problem, Targets};
 
-/// A dimension is new if more than this share of its squared length is.
-const INDEPENDENT: f64 = 1e-26;
+/// A dimension counts if more than this share of its length is new. Ignoring the others lets the
+/// stimulus drift by about as much.
+const INDEPENDENT: f64 = 1e-11;
+/// Rounding to `f32` or to six digits makes dimensions with less than this share.
+const FAINT: f64 = 1e-5;
 
 /// A feature for each neuron, one a row. Activity a represents the stimulus `Σ a_i feature_i`.
 #[derive(Debug, Clone)]
@@ -25,6 +28,7 @@ pub struct Dictionary {
     /// An orthonormal basis, one vector a row, of the activity that changes the stimulus.
     pub(crate) coding: RowMatrix,
     largest: f64,
+    faint_dimensions: usize,
 }
 
 impl Dictionary {
@@ -83,6 +87,12 @@ impl Dictionary {
     /// The number of independent dimensions that the features span.
     pub fn rank(&self) -> usize {
         self.coding.nrows()
+    }
+
+    /// How many of those are so faint that they may be only rounding. The weights keep them like any
+    /// other, at the cost of a synapse a neuron for each.
+    pub fn faint_dimensions(&self) -> usize {
+        self.faint_dimensions
     }
 
     /// The features, one a row.
@@ -147,28 +157,45 @@ impl Dictionary {
         if largest == 0.0 {
             return Err(Error::Empty);
         }
-        let (mut coding, mut rank) =
-            (RowMatrix::zeros(features.ncols().min(features.nrows()), features.nrows()), 0);
+        let mut remaining = Vec::new();
         for dimension in 0..features.ncols() {
             let column = features.view().columns(dimension..dimension + 1);
             // Each dimension counts in its own unit, unless it is only the others' rounding.
             let size = column.largest_magnitude()?;
-            if size <= 1e-15 * largest {
-                continue;
-            }
-            let mut vector: Vec<f64> =
-                (0..features.nrows()).map(|row| column[(row, 0)] / size).collect();
-            let square = simd::dot(&vector, &vector);
-            if rank < coding.nrows()
-                && simd::remove_span(&mut vector, &coding.first_rows(rank)).1 > INDEPENDENT * square
-            {
+            if size > 1e-15 * largest {
+                let mut vector: Vec<f64> =
+                    (0..features.nrows()).map(|row| column[(row, 0)] / size).collect();
                 normalize(&mut vector);
-                coding.row_mut(rank).copy_from_slice(&vector);
-                rank += 1;
+                remaining.push(vector);
             }
         }
-        Ok(Self { coding: RowMatrix::from_view(coding.view().rows(0..rank)), features, largest })
+        let (coding, faint_dimensions) = span_of(remaining, features.nrows());
+        Ok(Self { features, coding, largest, faint_dimensions })
     }
+}
+
+/// An orthonormal basis of some unit vectors, and how many of its rows are faint. Taking the
+/// longest remainder first keeps rounding from growing into dimensions, as smooth features let it.
+fn span_of(mut remaining: Vec<Vec<f64>>, len: usize) -> (RowMatrix, usize) {
+    let (mut basis, mut rank, mut faint) = (RowMatrix::zeros(remaining.len().min(len), len), 0, 0);
+    while rank < basis.nrows() {
+        let lengths = remaining.iter().map(|vector| simd::dot(vector, vector).sqrt()).enumerate();
+        let Some((longest, length)) =
+            lengths.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, length)| length > INDEPENDENT)
+        else {
+            break;
+        };
+        let mut direction = remaining.swap_remove(longest);
+        simd::remove_span(&mut direction, &basis.first_rows(rank));
+        normalize(&mut direction);
+        for vector in &mut remaining {
+            let overlap = simd::dot(vector, &direction);
+            simd::add_scaled(vector, -overlap, &direction);
+        }
+        basis.row_mut(rank).copy_from_slice(&direction);
+        (rank, faint) = (rank + 1, faint + usize::from(length < FAINT));
+    }
+    (RowMatrix::from_view(basis.view().rows(0..rank)), faint)
 }
 
 fn check_size(neurons: usize, dimensions: usize) -> Result<(), Error> {

@@ -28,6 +28,8 @@ use crate::{Census, Dictionary, Error};
 pub struct Network {
     pub(crate) dictionary: Dictionary,
     pub(crate) weights: Weights,
+    /// The α that was asked for, from which drift is measured.
+    pub(crate) intended_fade: f64,
     pub(crate) convergence: Option<Convergence>,
 }
 
@@ -47,7 +49,8 @@ pub struct Stability {
     /// The largest real part of an eigenvalue of L, to about five digits. If the network holds its
     /// stimulus exactly, or lets it fade exactly, the eigenvalues that do so are left out.
     pub rightmost: f64,
-    /// Whether that is below 1.
+    /// Whether no mode grows: that is at most 1. At 1, which twin or opposite features cause, some
+    /// activity that carries no stimulus never dies away.
     pub is_stable: bool,
 }
 
@@ -66,6 +69,7 @@ impl Network {
         Ok(Self {
             dictionary,
             weights: Weights::new(Sparse::from_rows(weights.transpose())),
+            intended_fade: 1.0,
             convergence: None,
         })
     }
@@ -138,7 +142,7 @@ impl Network {
             self.dictionary.coding.first_rows(if is_exact { self.dictionary.rank() } else { 0 });
         let (rightmost, _) =
             rightmost_modes(&self.weights, &known, f64::INFINITY, Progress::default())?;
-        Ok(Stability { rightmost, is_stable: rightmost < 1.0 - 1e-9 })
+        Ok(Stability { rightmost, is_stable: rightmost <= 1.0 + 1e-6 })
     }
 
     /// The α for which DL = αD, if there is one: 1 for a network that holds its stimulus.

@@ -15,10 +15,11 @@ pub(super) struct Saved {
     inhibitory_inputs: DMatrix<f64>,
     inhibitory_outputs: DMatrix<f64>,
     has_interneurons: bool,
+    intended_fade: f64,
 }
 
 impl From<Network> for Saved {
-    fn from(Network { dictionary, weights, .. }: Network) -> Self {
+    fn from(Network { dictionary, weights, intended_fade, .. }: Network) -> Self {
         Self {
             features: dictionary.to_matrix(),
             outgoing: (0..weights.len())
@@ -27,6 +28,7 @@ impl From<Network> for Saved {
             inhibitory_inputs: weights.inputs.to_dmatrix(),
             inhibitory_outputs: weights.outputs.to_dmatrix(),
             has_interneurons: weights.has_interneurons,
+            intended_fade,
         }
     }
 }
@@ -37,6 +39,12 @@ impl TryFrom<Saved> for Network {
     fn try_from(saved: Saved) -> Result<Self, Error> {
         let dictionary = Dictionary::new(&saved.features)?;
         let neurons = dictionary.neurons();
+        check_setting(
+            "fade",
+            saved.intended_fade,
+            "from 0 to 1",
+            (0.0..=1.0).contains(&saved.intended_fade),
+        )?;
         check_length("lists of synapses", saved.outgoing.len(), neurons)?;
         for (sender, line) in saved.outgoing.iter().enumerate() {
             let is_sound = line.is_sorted_by(|a, b| a.0 < b.0)
@@ -58,6 +66,6 @@ impl TryFrom<Saved> for Network {
         let mut weights = Weights::new(Sparse::from_lines(saved.outgoing))
             .with_interneurons(RowMatrix::from_view(inputs), RowMatrix::from_view(outputs));
         weights.has_interneurons = saved.has_interneurons;
-        Ok(Self { dictionary, weights, convergence: None })
+        Ok(Self { dictionary, weights, intended_fade: saved.intended_fade, convergence: None })
     }
 }

@@ -81,14 +81,14 @@ impl Recording {
     }
 
     /// The most that the stimulus moves in any trial, relative to its first length. For a network
-    /// that fades exactly, that is from the course exp(-(1 - α)t), which linear units follow.
+    /// connected to fade, that is from the course exp(-(1 - α)t), which linear units follow.
     ///
     /// # Errors
     /// If the network has another number of neurons.
     pub fn drift(&self, network: &Network) -> Result<f64, Error> {
         check_length("neurons in the network", network.weights.len(), self.psth.ncols())?;
         let features = network.dictionary.in_unit_scale().0;
-        let rate = network.fade().map_or(0.0, |alpha| (1.0 - alpha).max(0.0));
+        let rate = 1.0 - network.intended_fade;
         let drifts = self.trials.iter().flat_map(|(activity, _)| {
             let stimuli = dense::multiply(activity.view(), features.view());
             (0..stimuli.nrows()).map(move |time| {

@@ -33,7 +33,8 @@ fn nonlinear_units_follow_small_euler_steps() {
     let [network, ..] = networks();
     let (generator, starts) =
         (network.to_matrix().unwrap() - DMatrix::identity(120, 120), random(3, 120, 2) * 10.0);
-    let kinds: [(Units<'_>, fn(f64) -> f64); 3] = [
+    type Function = fn(f64) -> f64;
+    let kinds: [(Units<'_>, Function); 3] = [
         (Units::Tanh, f64::tanh),
         (Units::Rectified, |a| a.max(0.0)),
         (Units::Custom(&f64::sin), f64::sin),
@@ -102,6 +103,15 @@ fn a_fading_stimulus_decays_at_its_rate() {
     assert!(
         (stimulus.row(100) - stimulus.row(0) * (-1f64).exp()).amax() < 1e-9
             && recording.drift(&network).unwrap() < 1e-9
+    );
+}
+
+#[test]
+fn an_even_leak_is_drift_and_not_fading() {
+    let unconnected = connect(&Dictionary::random(30, 4, 6).unwrap(), Rule::Lasso { penalty: 2.0 });
+    assert!(
+        Simulate::new(10.0).run_from_random(&unconnected).unwrap().drift(&unconnected).unwrap()
+            > 0.999
     );
 }
 

@@ -92,7 +92,8 @@ fn l1_norms_equal_the_linear_programs() {
 #[test]
 fn awkward_dictionaries_are_exact_and_hollow() {
     let base = random(80, 10, 0);
-    let hadamard = |i: usize, j: usize| if (i & j).count_ones() % 2 == 0 { 0.25 } else { -0.25 };
+    let hadamard =
+        |i: usize, j: usize| if (i & j).count_ones().is_multiple_of(2) { 0.25 } else { -0.25 };
     let cases = [
         &base * 1e-300,
         &base * 1e300,
@@ -124,6 +125,22 @@ fn awkward_dictionaries_are_exact_and_hollow() {
         assert!(misfit(&network, 1.0) < 1e-11, "case {case}");
         assert!(network.synapses().all(|(receiver, sender, _)| receiver != sender));
     }
+}
+
+#[test]
+fn smooth_tuning_curves_keep_their_numerical_rank() {
+    let curve = |row: usize, column: usize| {
+        (8.0 * ((std::f64::consts::TAU * (row as f64 / 100.0 - column as f64 / 180.0)).cos() - 1.0))
+            .exp()
+    };
+    let features = DMatrix::from_fn(100, 180, curve);
+    let (dictionary, values) = (Dictionary::new(&features).unwrap(), features.singular_values());
+    let rank_at = |share: f64| values.iter().filter(|&&value| value > share * values.max()).count();
+    assert!(
+        (rank_at(1e-10)..=rank_at(1e-13)).contains(&dictionary.rank())
+            && dictionary.faint_dimensions() > 0
+    );
+    assert!(misfit(&connect(&dictionary, Rule::BasisPursuit), 1.0) < 1e-10);
 }
 
 #[test]

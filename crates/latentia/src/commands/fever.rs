@@ -104,6 +104,9 @@ impl FeverArgs {
             Values::F32(features) => Dictionary::new(features),
             Values::F64(features) => Dictionary::new(features),
         }?;
+        if let faint @ 1.. = dictionary.faint_dimensions() {
+            console.note(format_args!("{faint} of the {} dimensions are as faint as rounding; holding them too costs a synapse a neuron for each", dictionary.rank()));
+        }
         let rule = if self.dale {
             Rule::Dale
         } else {
@@ -147,13 +150,19 @@ fn report(
     let drift = recording.as_ref().map(|recording| recording.drift(network)).transpose()?;
     let change = recording.as_ref().map(Recording::activity_change);
     let interneurons = network.interneurons().map(|units| units.inputs.nrows());
-    let verdict = if stability.is_stable { "stable" } else { "NOT stable" };
+    let verdict = match stability.rightmost {
+        _ if !stability.is_stable => "NOT stable",
+        ..0.999_999 => "stable",
+        _ => "marginal, as twin or opposite features make it",
+    };
+    let which =
+        if network.fade().is_some() { "eigenvalue that carries no stimulus" } else { "eigenvalue" };
     let mut lines = vec![
         format!("neurons       {}, in {} dimensions", dictionary.neurons(), dictionary.rank()),
         drift.zip(change).map_or("drift         the activity diverged".into(), |(drift, change)| {
             format!("drift         {drift:.1e} in {DURATION} time constants, while the activity moved by {:.0}%", 100.0 * change)
         }),
-        format!("stability     {verdict}: the rightmost other eigenvalue is {:.4}", stability.rightmost),
+        format!("stability     {verdict}: the rightmost {which} is {:.4}", stability.rightmost),
         format!("density       {:.3} (cortex {:.3})", census.density(), cortex.density()),
         format!("reciprocity   {:.2} times chance (cortex {:.2})", census.reciprocity(), cortex.reciprocity()),
     ];
