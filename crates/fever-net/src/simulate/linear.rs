@@ -1,4 +1,4 @@
-//! Linear dynamics, solved in a small Krylov space. Some thirty products with L then serve for
+//! Linear dynamics, solved in a small Krylov space. A few dozen products with L then serve for
 //! many time constants, where Runge-Kutta steps would take hundreds.
 
 use linalg_core::{RowMatrix, simd};
@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use super::Clock;
 use crate::network::{Krylov, Weights};
 
-const BASIS: usize = 32;
+const BASIS: usize = 26;
 /// The error that a step may add, relative to the rate of change at the basis's start.
 const TOLERANCE: f64 = 1e-10;
 

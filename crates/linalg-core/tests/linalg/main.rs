@@ -3,6 +3,7 @@
 #[cfg(feature = "faer")]
 mod dense;
 mod gram;
+mod lbfgs;
 mod simd;
 
 use linalg_core::nalgebra::DMatrix;
