@@ -1,6 +1,8 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashMap};
 
+use linalg_core::simd;
+
 use super::{Select, Selection, Stop};
 use crate::{Error, Kernel};
 
@@ -156,16 +158,22 @@ impl<'a> Picks<'a> {
 
 /// Constant scores give zeros, and no scale overflows.
 fn z_scores(scores: &[f64]) -> Vec<f64> {
-    let largest = scores.iter().fold(f64::MIN_POSITIVE, |largest, score| {
-        if score.abs() > largest { score.abs() } else { largest }
-    });
-    let origin = scores.first().map_or(0.0, |score| score / largest);
-    let mut values: Vec<f64> = scores.iter().map(|score| score / largest - origin).collect();
+    // Magnitudes sort as their bits do, and integer maxima vectorise.
+    let largest = simd::vectorized(
+        #[inline(always)]
+        || {
+            scores.iter().fold(f64::MIN_POSITIVE.to_bits(), |largest, score| {
+                largest.max(score.abs().to_bits())
+            })
+        },
+    );
+    let unit = f64::from_bits(largest).recip();
+    let origin = scores.first().map_or(0.0, |score| score * unit);
+    let mut values: Vec<f64> = scores.iter().map(|score| score * unit - origin).collect();
     let mean = values.iter().sum::<f64>() / values.len() as f64;
     values.iter_mut().for_each(|value| *value -= mean);
-    let deviation = (linalg_core::simd::dot(&values, &values) / values.len() as f64).sqrt();
-    let scale = if deviation > 0.0 { deviation.recip() } else { 0.0 };
-    values.iter_mut().for_each(|value| *value *= scale);
+    let deviation = (simd::dot(&values, &values) / values.len() as f64).sqrt();
+    simd::scale(&mut values, if deviation > 0.0 { deviation.recip() } else { 0.0 });
     values
 }
 

@@ -115,7 +115,12 @@ pub fn remove_span(vector: &mut [f64], basis: &[&[f64]]) -> (Vec<f64>, f64) {
     let (mut coordinates, mut overlaps) = (vec![0.0; basis.len()], vec![0.0; basis.len()]);
     let mut square = dot(vector, vector);
     for _ in 0..3 {
-        super::dots(basis, &[vector], &mut overlaps);
+        // Both orders give the same bits. Left rows are prefetched, which pays only out of cache.
+        if basis.len() * vector.len() > 1 << 14 {
+            super::dots(basis, &[vector], &mut overlaps);
+        } else {
+            super::dots(&[vector], basis, &mut overlaps);
+        }
         add_scaled(&mut coordinates, 1.0, &overlaps);
         scale(&mut overlaps, -1.0);
         add_combination(vector, &overlaps, basis);
