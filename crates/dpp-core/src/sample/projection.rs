@@ -40,7 +40,7 @@ impl<'a> Projection<'a> {
 
     fn draw_by_weights(&self, kept: &[usize], rng: &mut dyn Rng) -> Vec<usize> {
         let vectors = self.spectrum.vectors.columns(kept);
-        let rows: Vec<&[f64]> = (0..vectors.nrows()).map(|item| vectors.row(item)).collect();
+        let rows = vectors.first_rows(vectors.nrows());
         let mut weights: Vec<f64> = rows.iter().map(|row| simd::dot(row, row)).collect();
         let (mut set, mut unspanned) = (Vec::new(), Unspanned::new(kept.len()));
         while set.len() < kept.len() {
@@ -127,15 +127,14 @@ impl Unspanned {
     /// Takes out and returns the direction that `row` brings, if that holds more than
     /// `least_share` of its squared length.
     fn take(&mut self, row: &[f64], least_share: f64) -> Option<Vec<f64>> {
-        let basis: Vec<&[f64]> = (0..self.len).map(|index| self.basis.row(index)).collect();
+        let basis = self.basis.first_rows(self.len);
         let mut coordinates = vec![0.0; self.len];
         simd::dots(&[row], &basis, &mut coordinates);
         let residual = simd::dot(&coordinates, &coordinates);
         if residual <= least_share * simd::dot(row, row) {
             return None;
         }
-        let scale = residual.sqrt().recip();
-        coordinates.iter_mut().for_each(|coordinate| *coordinate *= scale);
+        simd::scale(&mut coordinates, residual.sqrt().recip());
         let mut direction = vec![0.0; row.len()];
         simd::add_combination(&mut direction, &coordinates, &basis);
 

@@ -122,7 +122,7 @@ pub(crate) fn join(
         for (row, &variable) in variables.iter().enumerate() {
             counts[variable] += 1.0;
             let (mean, share) = (loadings.row_mut(variable), 1.0 / counts[variable]);
-            mean.iter_mut().for_each(|value| *value *= 1.0 - share);
+            simd::scale(mean, 1.0 - share);
             simd::add_scaled(mean, share, factor.row(row));
         }
     }
