@@ -90,6 +90,16 @@ pub enum ErrorKind {
     WrongCount { what: &'static str, found: usize, expected: usize },
     #[error("there is no row {row} in a table of {nrows} rows")]
     UnknownRow { row: usize, nrows: usize },
+    #[error("this is not a Latentia model")]
+    NotAModel,
+    #[error("this is a {found:?} model, where {expected:?} is needed")]
+    WrongModel { found: String, expected: String },
+    #[error(
+        "the model has format version {version}, and this Latentia reads up to {known}; upgrade it"
+    )]
+    NewerModel { version: u64, known: u64 },
+    #[error("the model is damaged: {0}")]
+    InvalidModel(String),
 }
 
 impl ErrorKind {

@@ -2,6 +2,7 @@
 
 mod array;
 mod error;
+mod model;
 mod note;
 #[cfg(feature = "plot")]
 pub mod plot;
@@ -16,6 +17,7 @@ mod write;
 pub use nalgebra;
 
 pub use crate::error::{Column, Error, ErrorKind, Place};
+pub use crate::model::{ModelFile, write_model};
 pub use crate::note::Note;
 pub use crate::prepare::{Missing, Scale, Scaling};
 pub use crate::reader::Reader;

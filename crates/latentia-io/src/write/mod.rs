@@ -5,7 +5,8 @@ mod target;
 
 use std::path::Path;
 
-use self::target::{Format, create};
+use self::target::Format;
+pub(crate) use self::target::create;
 use crate::array::Content;
 use crate::error::{Error, ErrorKind, Result};
 use crate::table::{Frame, Original, Values};

@@ -71,7 +71,7 @@ pub(super) fn check(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Pat
 }
 
 /// Runs `fill` on standard output, or on a file that appears at `path` only once it is whole.
-pub(super) fn create(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+pub(crate) fn create(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     if is_stream(path) {
         return buffered(io::stdout().lock(), fill);
     }

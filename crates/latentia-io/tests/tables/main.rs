@@ -4,6 +4,7 @@ mod arrays;
 mod columns;
 mod gaps;
 mod layouts;
+mod models;
 mod numbers;
 mod scaling;
 mod writing;
