@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 /// The most bytes that a file may unpack to, or its values take up once converted.
 pub(crate) const MAX_BYTES: u64 = 16 << 30;
 
@@ -88,8 +90,24 @@ pub enum ErrorKind {
     TooLargeForMat,
     #[error("{found} {what} were given where the matrix needs {expected}")]
     WrongCount { what: &'static str, found: usize, expected: usize },
+    #[error("a block differs from the first in its width, its precision or having labels")]
+    UnlikeBlocks,
     #[error("there is no row {row} in a table of {nrows} rows")]
     UnknownRow { row: usize, nrows: usize },
+    #[error(
+        "{column} is empty or text in the first rows, and numbers later; leave it out with --drop, or name it in --columns"
+    )]
+    LateNumbers { column: Column },
+    #[error("columns that the model needs are missing: {}", list(names))]
+    AbsentColumns { names: Vec<String> },
+    #[error(
+        "{count} columns are named {name:?}, which is more than the model has; leave the others out with --drop"
+    )]
+    RepeatedColumn { name: String, count: usize },
+    #[error(
+        "there are {found} columns of numbers where the model needs {expected}; choose them with --columns or --drop"
+    )]
+    ColumnCount { found: usize, expected: usize },
     #[error("this is not a Latentia model")]
     NotAModel,
     #[error("this is a {found:?} model, where {expected:?} is needed")]
@@ -113,7 +131,7 @@ impl ErrorKind {
 }
 
 /// A column of the file.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
     /// Its position, counted from 0 over all of the file's columns.
     pub position: usize,

@@ -8,8 +8,10 @@ mod note;
 pub mod plot;
 mod prepare;
 mod reader;
+mod schema;
 mod selection;
 mod source;
+mod stream;
 mod table;
 mod text;
 mod write;
@@ -21,6 +23,10 @@ pub use crate::model::{ModelFile, write_model};
 pub use crate::note::Note;
 pub use crate::prepare::{Missing, Scale, Scaling};
 pub use crate::reader::Reader;
+pub use crate::schema::{Schema, TableModel};
+pub use crate::stream::{Block, Blocks};
 pub use crate::table::{Table, Values};
 pub use crate::text::{Decimal, Delimiter};
-pub use crate::write::{check_destination, check_output, write_matrix, write_text};
+pub use crate::write::{
+    BlockWriter, check_destination, check_output, write_blocks, write_matrix, write_text,
+};

@@ -30,8 +30,14 @@ pub enum Note {
     TextColumns(Vec<Column>),
     /// These columns were left out because they hold nothing.
     EmptyColumns(Vec<Column>),
+    /// These columns were left out because a model does not read them.
+    UnusedColumns(Vec<Column>),
+    /// A model's columns were matched by position, because only one side has names.
+    ByPosition,
     /// These rows were left out because they have gaps.
     DroppedRows(Vec<usize>),
+    /// This many more lines or rows of a long stream were left out than other notes list.
+    MoreLeftOut(usize),
     /// This many gaps were filled with their columns' means.
     FilledGaps(usize),
     /// The columns were standardised on request.
@@ -80,6 +86,14 @@ impl fmt::Display for Note {
                 write!(f, "left out as text or an index: {}", list(columns))
             }
             Self::EmptyColumns(columns) => write!(f, "left out as empty: {}", list(columns)),
+            Self::UnusedColumns(columns) => {
+                write!(f, "left out, as the model does not read them: {}", list(columns))
+            }
+            Self::ByPosition => write!(
+                f,
+                "matched the columns by position, because either the table or the model has no names for them"
+            ),
+            Self::MoreLeftOut(count) => write!(f, "left out {count} more such lines or rows"),
             Self::DroppedRows(rows) => write!(
                 f,
                 "left out rows with missing values ({} in all): {}",

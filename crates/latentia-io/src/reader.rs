@@ -1,14 +1,19 @@
 //! The settings, and the path from a file to a table.
 
 use std::path::Path;
-use std::sync::OnceLock;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::array::Array;
+use crate::error::{Column, Error, ErrorKind, Result};
 use crate::prepare::{self, Missing, Scale};
 use crate::selection::Selection;
+use crate::source::Bytes;
 use crate::table::{Frame, Original, Table};
 use crate::text::{self, Decimal, Delimiter, Overrides};
-use crate::{Note, array, source};
+use crate::{Blocks, Note, Schema, array, source};
+
+const BLOCK_BYTES: usize = 4 << 20;
+/// The layout of a text is judged from its first block.
+const LEAST_BLOCK_BYTES: usize = 1 << 16;
 
 /// Settings for reading a table. What is not set is worked out from the file.
 ///
@@ -17,11 +22,12 @@ use crate::{Note, array, source};
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct Reader {
-    selection: Selection,
-    overrides: Overrides,
-    transpose: bool,
-    missing: Missing,
-    scale: Scale,
+    pub(crate) selection: Selection,
+    pub(crate) overrides: Overrides,
+    pub(crate) transpose: bool,
+    pub(crate) missing: Missing,
+    pub(crate) scale: Scale,
+    block_bytes: Option<usize>,
 }
 
 impl Reader {
@@ -51,6 +57,21 @@ impl Reader {
     /// Moves one column of numbers, such as scores, from the values to [`Table::aside`].
     pub fn aside(mut self, column: impl Into<String>) -> Self {
         self.selection.aside = Some(column.into());
+        self
+    }
+
+    /// Reads the columns that a model was fitted to, in its order and with its scaling.
+    ///
+    /// They are found by name, and others are left out with a note. Where either side has no names,
+    /// a file as wide as the first gives the same positions, and any other its columns of numbers.
+    pub fn matching(mut self, schema: Schema) -> Self {
+        self.selection.schema = Some(schema);
+        self.scale(Scale::None)
+    }
+
+    /// Sets about how much of a file a block holds: 4 MiB by default, and at least 64 KiB.
+    pub fn block_bytes(mut self, bytes: usize) -> Self {
+        self.block_bytes = Some(bytes);
         self
     }
 
@@ -100,41 +121,67 @@ impl Reader {
     /// If the file cannot be read as a table of numbers. The message names the place and the way out.
     pub fn read(&self, spec: impl AsRef<Path>) -> Result<Table, Error> {
         let spec = spec.as_ref();
-        self.read_table(spec).map_err(|kind| kind.at(spec))
+        let bytes = source::load(&source::split_spec(spec).0);
+        bytes.and_then(|bytes| self.read_bytes(spec, bytes)).map_err(|kind| kind.at(spec))
     }
 
-    fn read_table(&self, spec: &Path) -> Result<Table> {
+    /// Reads what [`read`](Self::read) would, as blocks of rows.
+    ///
+    /// Text and `.npy` take bounded memory, gzipped or piped too; the first block decides which
+    /// columns of a text are numbers. The table is one block if it is `.npz`, `.mat`, transposed
+    /// text or a column-major `.npy` that cannot seek, or is to be scaled or keep its gaps.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read). A fault further down the file comes in place of its block.
+    pub fn blocks(&self, spec: impl AsRef<Path>) -> Result<Blocks, Error> {
+        Blocks::open(self, spec.as_ref(), false).map_err(|kind| kind.at(spec.as_ref()))
+    }
+
+    /// As [`blocks`](Self::blocks), but a long pipe goes through a temporary file, to be read twice.
+    ///
+    /// # Errors
+    ///
+    /// As [`blocks`](Self::blocks).
+    pub fn rewindable_blocks(&self, spec: impl AsRef<Path>) -> Result<Blocks, Error> {
+        Blocks::open(self, spec.as_ref(), true).map_err(|kind| kind.at(spec.as_ref()))
+    }
+
+    pub(crate) fn block_size(&self) -> usize {
+        self.block_bytes.unwrap_or(BLOCK_BYTES).max(LEAST_BLOCK_BYTES)
+    }
+
+    pub(crate) fn read_bytes(&self, spec: &Path, bytes: Bytes) -> Result<Table> {
         let mut notes = Vec::new();
-        let (frame, original) = self.read_frame(spec, &mut notes)?;
-        let has_aside = self.selection.aside.is_some();
-        if frame.matrix.shape.ncols <= usize::from(has_aside) {
-            return Err(ErrorKind::NoColumns);
-        }
-        let mut table = Table {
-            path: spec.to_owned(),
-            original_len: frame.matrix.shape.nrows,
-            frame,
-            original,
-            kept_rows: None,
-            text_labels: OnceLock::new(),
-            aside: None,
-            scaling: None,
-            notes,
-        };
-        prepare::finish(&mut table, self.missing, self.scale, has_aside)?;
+        let (frame, original) = self.read_frame(bytes, source::split_spec(spec).1, &mut notes)?;
+        let mut table = Table::new(spec, frame, original, notes);
+        self.prepare(&mut table, None)?;
         Ok(table)
     }
 
+    /// Settles the gaps and the scale. `means` stand in for those of the table, if it is a block.
+    pub(crate) fn prepare(&self, table: &mut Table, means: Option<&[f64]>) -> Result<()> {
+        let has_aside = self.selection.aside.is_some();
+        if table.ncols() <= usize::from(has_aside) {
+            return Err(ErrorKind::NoColumns);
+        }
+        prepare::finish(table, self.missing, means, self.scale, has_aside)?;
+        self.selection.schema.as_ref().map_or(Ok(()), |schema| schema.finish(table))
+    }
+
     /// The chosen columns, with the one to set aside last.
-    fn read_frame(&self, spec: &Path, notes: &mut Vec<Note>) -> Result<(Frame, Original)> {
-        let (path, name) = source::split_spec(spec);
-        let bytes = source::load(&path)?;
+    fn read_frame(
+        &self,
+        bytes: Bytes,
+        name: Option<&str>,
+        notes: &mut Vec<Note>,
+    ) -> Result<(Frame, Original)> {
         if let Some(format) = array::Format::of(&bytes) {
             let mut array = format.read(bytes, name)?;
             if self.transpose {
                 array.shape = array.shape.transposed();
             }
-            return Ok((self.select(Frame::unnamed(array.to_matrix()?))?, Original::Array(array)));
+            return self.frame_of(array, notes);
         }
         array::refuse_name(name)?;
         let keep_gaps = self.missing == Missing::Keep;
@@ -142,19 +189,29 @@ impl Reader {
             let (frame, rows) =
                 text::read(bytes, self.overrides, &Selection::default(), keep_gaps, notes)?;
             let frame = Frame { labels: rows.labels(None), ..frame }.transposed();
-            return Ok((self.select(frame.clone())?, Original::Transposed(frame)));
+            return Ok((self.select(frame.clone(), notes)?, Original::Transposed(frame)));
         }
         let (frame, rows) = text::read(bytes, self.overrides, &self.selection, keep_gaps, notes)?;
         Ok((frame, Original::Text(rows)))
     }
 
+    pub(crate) fn frame_of(
+        &self,
+        array: Array,
+        notes: &mut Vec<Note>,
+    ) -> Result<(Frame, Original)> {
+        Ok((self.select(Frame::unnamed(array.to_matrix()?), notes)?, Original::Array(array)))
+    }
+
     /// Applies the selection to a frame that holds only numbers.
-    fn select(&self, mut frame: Frame) -> Result<Frame> {
+    fn select(&self, mut frame: Frame, notes: &mut Vec<Note>) -> Result<Frame> {
         if self.selection.is_empty() {
             return Ok(frame);
         }
-        let mut chosen =
-            self.selection.resolve(frame.matrix.shape.ncols, frame.names.as_deref())?;
+        let names = frame.names.as_deref();
+        let mut chosen = self.selection.resolve(frame.matrix.shape.ncols, names, notes)?;
+        notes.extend(chosen.unused_note(&chosen.labels, names));
+        frame.label_columns = chosen.labels.iter().map(|&j| Column::new(j, names)).collect();
         if !chosen.labels.is_empty() {
             let values = frame.matrix.values();
             let label =

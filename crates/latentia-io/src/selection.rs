@@ -2,15 +2,18 @@
 
 use itertools::Itertools;
 
-use crate::error::{ErrorKind, Result};
+use crate::error::{Column, ErrorKind, Result};
+use crate::{Note, Schema};
 
 /// The user's choice of columns, as typed.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Selection {
     pub(crate) columns: Option<String>,
     pub(crate) drop: Option<String>,
     pub(crate) label: Option<String>,
     pub(crate) aside: Option<String>,
+    /// The columns that a model needs, among those chosen.
+    pub(crate) schema: Option<Schema>,
 }
 
 /// A [`Selection`] as positions in one file.
@@ -22,6 +25,19 @@ pub(crate) struct Chosen {
     pub(crate) dropped: Vec<usize>,
     pub(crate) labels: Vec<usize>,
     pub(crate) aside: Option<usize>,
+    /// Whether the user listed the candidates.
+    pub(crate) is_listed: bool,
+    /// The columns that were candidates until a schema turned them down.
+    pub(crate) unused: Vec<usize>,
+}
+
+impl Chosen {
+    /// Tells of the unused columns that did not become `labels`.
+    pub(crate) fn unused_note(&self, labels: &[usize], names: Option<&[String]>) -> Option<Note> {
+        let unused = self.unused.iter().filter(|j| !labels.contains(j));
+        let columns = unused.map(|&j| Column::new(j, names)).collect_vec();
+        (!columns.is_empty()).then_some(Note::UnusedColumns(columns))
+    }
 }
 
 impl Selection {
@@ -29,7 +45,12 @@ impl Selection {
         *self == Self::default()
     }
 
-    pub(crate) fn resolve(&self, width: usize, names: Option<&[String]>) -> Result<Chosen> {
+    pub(crate) fn resolve(
+        &self,
+        width: usize,
+        names: Option<&[String]>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Chosen> {
         let header = Header { width, names: names.unwrap_or_default() };
         let groups = |list: &Option<String>| {
             list.as_deref().map_or(Ok(Vec::new()), |list| header.list(list))
@@ -44,7 +65,12 @@ impl Selection {
         candidates.retain(|&j| !std::mem::replace(&mut taken[j], true));
         let demanded =
             listed.iter().filter(|group| group.len() == 1).map(|group| group[0]).collect();
-        Ok(Chosen { candidates, demanded, dropped, labels, aside })
+        let (is_listed, unused) = (!listed.is_empty(), Vec::new());
+        let mut chosen = Chosen { candidates, demanded, dropped, labels, aside, is_listed, unused };
+        if let Some(schema) = &self.schema {
+            schema.narrow(&mut chosen, width, names, notes)?;
+        }
+        Ok(chosen)
     }
 }
 

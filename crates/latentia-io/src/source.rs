@@ -1,7 +1,7 @@
 //! From a file's name to its bytes.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
@@ -48,33 +48,48 @@ pub(crate) fn split_spec(spec: &Path) -> (PathBuf, Option<&str>) {
 
 /// The bytes of a file or of standard input, unpacked if they are gzipped.
 pub(crate) fn load(path: &Path) -> Result<Bytes> {
-    let bytes =
-        if is_stream(path) { Bytes::Owned(read_limited(io::stdin().lock())?) } else { open(path)? };
+    let bytes = if is_stream(path) {
+        Bytes::Owned(read_limited(io::stdin().lock())?)
+    } else {
+        contents(&open_file(path)?)?
+    };
     unpack(bytes, MAX_BYTES)
 }
 
 fn unpack(bytes: Bytes, limit: u64) -> Result<Bytes> {
-    if bytes.starts_with(&[0x1f, 0x8b]) {
+    if is_gzip(&bytes) {
         return read_below(MultiGzDecoder::new(&*bytes), limit).map(Bytes::Owned);
     }
     Ok(bytes)
 }
 
-fn open(path: &Path) -> Result<Bytes> {
+pub(crate) fn is_gzip(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0x1f, 0x8b])
+}
+
+pub(crate) fn open_file(path: &Path) -> Result<File> {
     let file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.is_dir() {
+    if file.metadata()?.is_dir() {
         return Err(ErrorKind::IsFolder);
     }
+    Ok(file)
+}
+
+/// All of a file, wherever it has been read to.
+pub(crate) fn contents(mut file: &File) -> Result<Bytes> {
+    let metadata = file.metadata()?;
     if metadata.is_file() && metadata.len() >= MAP_FROM_BYTES {
         #[expect(unsafe_code, reason = "mapping is the only way to read without a copy")]
         // SAFETY: the map is read-only, and `Reader::read` asks that the file stay unchanged while
         // its table lives. Our own writers replace files and never modify them.
-        let map = unsafe { Mmap::map(&file) };
+        let map = unsafe { Mmap::map(file) };
         // Some file systems cannot map.
         if let Ok(map) = map {
             return Ok(Bytes::Mapped(map));
         }
+    }
+    if metadata.is_file() {
+        file.rewind()?;
     }
     read_limited(file).map(Bytes::Owned)
 }

@@ -4,12 +4,14 @@ mod element;
 pub(crate) mod mat;
 pub(crate) mod npy;
 pub(crate) mod npz;
+mod stream;
 
 use std::io::{self, Write};
 use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use self::element::Element;
+pub(crate) use self::stream::ArrayStream;
 use crate::error::{ErrorKind, Result};
 use crate::source::{Bytes, reserve};
 use crate::table::{Buffer, Matrix, Shape, Values};
@@ -67,7 +69,7 @@ pub(crate) struct Array {
 
 impl Array {
     /// Checks that `bytes` hold such a matrix at the start of `range`.
-    fn new(
+    pub(crate) fn new(
         bytes: Bytes,
         range: Range<usize>,
         element: Element,
@@ -125,7 +127,7 @@ pub(crate) enum Content<'a> {
 }
 
 impl Content<'_> {
-    fn element(self) -> Element {
+    pub(crate) fn element(self) -> Element {
         match self {
             Self::Floats(Values::F32(_)) => Element::F32,
             Self::Floats(Values::F64(_)) => Element::F64,
@@ -141,7 +143,7 @@ impl Content<'_> {
     }
 
     /// Writes every element in little-endian order, by row or by column.
-    fn write_elements(self, out: &mut dyn Write, by_row: bool) -> io::Result<()> {
+    pub(crate) fn write_elements(self, out: &mut dyn Write, by_row: bool) -> io::Result<()> {
         let (nrows, ncols) = self.shape();
         let (lines, length) = if by_row { (nrows, ncols) } else { (ncols, nrows) };
         let mut buffer = Vec::with_capacity(length * self.element().size());

@@ -7,27 +7,46 @@ use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 use super::{Array, CUT_OFF, Content, Element, shape_of};
 use crate::error::{ErrorKind, Result};
 use crate::source::Bytes;
+use crate::table::Shape;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const BAD_HEADER: ErrorKind = ErrorKind::Damaged("its NumPy header is incomplete");
 
 pub(super) fn read(bytes: Bytes) -> Result<Array> {
-    let (prefix, dictionary) = split_header(&bytes).ok_or(BAD_HEADER)?;
-    screen(dictionary)?;
-    // Python 2 marks long integers with an L, which `npyz` rejects.
-    let dictionary = dictionary.replace('L', " ");
-    let header = NpyHeader::from_reader(prefix.chain(dictionary.as_bytes())).or(Err(BAD_HEADER))?;
-    let DType::Plain(kind) = header.dtype() else {
-        return Err(not_real("record"));
-    };
-    let name = kind.to_string();
-    let element = Element::ALL.into_iter().find(|&element| code(element) == name[1..]);
-    let element = element.ok_or_else(|| not_real(&name))?;
-    let length = |&length: &u64| usize::try_from(length).unwrap_or(usize::MAX);
-    let dimensions: Vec<_> = header.shape().iter().map(length).collect();
-    let shape = shape_of(&dimensions, header.order() == Order::C)?;
-    let range = prefix.len() + dictionary.len()..bytes.len();
-    Array::new(bytes, range, element, kind.endianness() == Endianness::Big, shape)
+    let Header { element, big_endian, shape, start } = Header::parse(&bytes)?;
+    let range = start..bytes.len();
+    Array::new(bytes, range, element, big_endian, shape)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Header {
+    pub(super) element: Element,
+    pub(super) big_endian: bool,
+    pub(super) shape: Shape,
+    /// Where the values start.
+    pub(super) start: usize,
+}
+
+impl Header {
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        let (prefix, dictionary) = split_header(bytes).ok_or(BAD_HEADER)?;
+        screen(dictionary)?;
+        // Python 2 marks long integers with an L, which `npyz` rejects.
+        let dictionary = dictionary.replace('L', " ");
+        let header =
+            NpyHeader::from_reader(prefix.chain(dictionary.as_bytes())).or(Err(BAD_HEADER))?;
+        let DType::Plain(kind) = header.dtype() else {
+            return Err(not_real("record"));
+        };
+        let name = kind.to_string();
+        let element = Element::ALL.into_iter().find(|&element| code(element) == name[1..]);
+        let element = element.ok_or_else(|| not_real(&name))?;
+        let length = |&length: &u64| usize::try_from(length).unwrap_or(usize::MAX);
+        let dimensions: Vec<_> = header.shape().iter().map(length).collect();
+        let shape = shape_of(&dimensions, header.order() == Order::C)?;
+        let big_endian = kind.endianness() == Endianness::Big;
+        Ok(Self { element, big_endian, shape, start: prefix.len() + dictionary.len() })
+    }
 }
 
 /// The bytes before the header's dictionary, and the dictionary, if the file holds all of it.
@@ -72,12 +91,21 @@ fn code(element: Element) -> String {
 }
 
 pub(super) fn write(out: &mut dyn Write, content: Content<'_>) -> io::Result<()> {
-    let kind = format!("<{}", code(content.element())).parse().map_err(io::Error::other)?;
-    let (nrows, ncols) = content.shape();
-    let out = WriteOptions::new_header_only()
+    write_header(out, content.element(), content.shape())?;
+    content.write_elements(out, true)
+}
+
+/// What comes before little-endian values that go by row.
+pub(crate) fn write_header(
+    out: &mut dyn Write,
+    element: Element,
+    (nrows, ncols): (usize, usize),
+) -> io::Result<()> {
+    let kind = format!("<{}", code(element)).parse().map_err(io::Error::other)?;
+    WriteOptions::new_header_only()
         .dtype(DType::Plain(kind))
         .shape(&[nrows as u64, ncols as u64])
         .writer(out)
-        .write_header_only()?;
-    content.write_elements(out, true)
+        .write_header_only()
+        .map(drop)
 }

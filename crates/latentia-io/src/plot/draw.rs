@@ -8,9 +8,11 @@ use kuva::plot::{BarPlot, LinePlot, MarkerShape, ScatterPlot};
 use kuva::render::figure::Figure as Grid;
 use kuva::render::layout::{ComputedLayout, Layout};
 use kuva::render::plots::Plot;
+use kuva::render::render::{Primitive, Scene, TextAnchor};
 
 use super::Figure;
 use super::axis::Axis;
+use super::images::Images;
 use super::panel::{Panel, Series, Style};
 
 /// Okabe and Ito's palette, strongest contrast first, without its faint yellow.
@@ -23,6 +25,12 @@ const MOST_BACKDROP_POINTS: usize = 5000;
 /// The size of the area inside a panel's axes, in pixels.
 const PLOT_WIDTH: f64 = 380.0;
 const PLOT_HEIGHT: f64 = 300.0;
+/// The room around the grid of panels, and between its cells.
+const PADDING: f64 = 10.0;
+const SPACING: f64 = 15.0;
+const TITLE_SIZE: u32 = 15;
+/// The room above images, for their title.
+const TITLE_HEIGHT: f64 = 36.0;
 /// Category names that together are longer than this many characters are slanted.
 const MOST_LEVEL_CHARACTERS: usize = 48;
 
@@ -40,9 +48,14 @@ pub(super) fn figure(figure: &Figure) -> String {
     let outlines: Vec<_> = layouts.iter().map(ComputedLayout::from_layout).collect();
     for (index, (panel, outline)) in figure.panels.iter().zip(&outlines).enumerate() {
         let (row, column) = (index / columns, index % columns);
-        widths[column] =
-            widths[column].max(outline.margin_left + plot_width(panel) + outline.margin_right);
-        heights[row] = heights[row].max(outline.margin_top + PLOT_HEIGHT + outline.margin_bottom);
+        let (width, height) = match panel.images.as_ref().map(Images::size) {
+            Some((width, height)) => (width + 2.0 * PADDING, TITLE_HEIGHT + height + PADDING),
+            None => (
+                outline.margin_left + plot_width(panel) + outline.margin_right,
+                outline.margin_top + PLOT_HEIGHT + outline.margin_bottom,
+            ),
+        };
+        (widths[column], heights[row]) = (widths[column].max(width), heights[row].max(height));
     }
     for (index, (panel, outline)) in figure.panels.iter().zip(&outlines).enumerate() {
         let right = widths[index % columns] - outline.margin_left - plot_width(panel);
@@ -56,15 +69,45 @@ pub(super) fn figure(figure: &Figure) -> String {
     let mut grid = Grid::new(rows, columns)
         .with_title(literal(&figure.title))
         .with_title_size(18)
+        .with_padding(PADDING)
+        .with_spacing(SPACING)
         .with_plots(plots)
         .with_layouts(layouts);
-    for (column, width) in widths.into_iter().enumerate() {
+    for (column, &width) in widths.iter().enumerate() {
         grid = grid.with_col_width(column, width);
     }
-    for (row, height) in heights.into_iter().enumerate() {
+    for (row, &height) in heights.iter().enumerate() {
         grid = grid.with_row_height(row, height);
     }
-    SvgBackend::new().render_scene(&grid.render())
+    let mut scene = grid.render();
+    let images = place_images(figure, &mut scene, &widths, &heights);
+    let mut svg = SvgBackend::new().render_scene(&scene);
+    svg.insert_str(svg.rfind("</svg>").unwrap_or(svg.len()), &images);
+    svg
+}
+
+/// The elements of the panels of images, whose cells kuva left empty. Their titles go into `scene`.
+fn place_images(figure: &Figure, scene: &mut Scene, widths: &[f64], heights: &[f64]) -> String {
+    let length = |cells: &[f64]| cells.iter().map(|cell| cell + SPACING).sum::<f64>();
+    let mut elements = String::new();
+    for (index, panel) in figure.panels.iter().enumerate() {
+        let Some(images) = &panel.images else { continue };
+        let (row, column) = (index / widths.len(), index % widths.len());
+        let centre = PADDING + length(&widths[..column]) + widths[column] / 2.0;
+        let top = scene.height - PADDING + SPACING - length(&heights[row..]) + TITLE_HEIGHT;
+        scene.add(Primitive::Text {
+            x: centre,
+            y: top - 12.0,
+            content: literal(&panel.title),
+            size: TITLE_SIZE,
+            anchor: TextAnchor::Middle,
+            rotate: None,
+            bold: false,
+            color: None,
+        });
+        elements += &images.to_svg(centre - images.size().0 / 2.0, top, panel.colour_range);
+    }
+    elements
 }
 
 fn plot_width(panel: &Panel) -> f64 {
@@ -77,7 +120,7 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
     let colours = panel.heatmap.as_ref().map(|heatmap| heatmap.colour_axis(panel.colour_range));
 
     // kuva skips a panel with no plots, axes and all.
-    let mut plots = vec![ScatterPlot::new().into()];
+    let mut plots = Vec::from_iter(panel.images.is_none().then(|| ScatterPlot::new().into()));
     if let Some((heatmap, colours)) = panel.heatmap.as_ref().zip(colours) {
         plots.extend(heatmap.plots(colours));
     }
@@ -94,7 +137,7 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
 
     let mut layout = Layout::auto_from_plots(&plots)
         .with_title(literal(&panel.title))
-        .with_title_size(15)
+        .with_title_size(TITLE_SIZE)
         .with_x_label(literal(&panel.x_label))
         .with_y_label(literal(&panel.y_label))
         .with_show_grid(panel.heatmap.is_none() && !panel.equal_aspect)

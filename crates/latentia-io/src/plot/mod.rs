@@ -15,6 +15,7 @@
 mod axis;
 mod draw;
 mod heatmap;
+mod images;
 mod panel;
 #[cfg(test)]
 mod tests;

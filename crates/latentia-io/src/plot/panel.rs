@@ -3,6 +3,7 @@
 use nalgebra::{Dim, Matrix, RawStorage, Scalar};
 
 use super::heatmap::Heatmap;
+use super::images::Images;
 
 /// One pair of axes with its series.
 ///
@@ -17,6 +18,7 @@ pub struct Panel {
     pub(super) series: Vec<Series>,
     pub(super) bars: Vec<Bars>,
     pub(super) heatmap: Option<Heatmap>,
+    pub(super) images: Option<Images>,
     pub(super) colour_range: Option<(f64, f64)>,
     pub(super) log_x: bool,
     pub(super) log_y: bool,
@@ -72,7 +74,26 @@ impl Panel {
         Self { heatmap: Some(heatmap), ..Self::new(title, x_label, y_label) }
     }
 
-    /// Fixes the values at the ends of a heatmap's colour scale, so that panels can share it.
+    /// Each row of a matrix as an image of this height and width, in a grid that has no axes.
+    ///
+    /// Pixels and images both go row by row. Zero is white, and the highest value of all is black.
+    /// Of more than 2,500 images, the first are drawn.
+    pub fn images<T: Scalar + Copy + Into<f64>, R: Dim, C: Dim>(
+        title: impl Into<String>,
+        matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
+        shape: (usize, usize),
+    ) -> Self {
+        let images = Images::new(matrix.shape(), shape, |row, column| matrix[(row, column)].into());
+        Self { images: Some(images), ..Self::new(title, "", "") }
+    }
+
+    /// Makes each image's own highest value black.
+    pub fn scale_each(mut self) -> Self {
+        self.images.iter_mut().for_each(|images| images.scales_each = true);
+        self
+    }
+
+    /// Fixes the values at the ends of the colour scale of a heatmap or of images, so that panels can share it.
     pub fn colour_range(mut self, low: f64, high: f64) -> Self {
         self.colour_range = Some((low, high));
         self

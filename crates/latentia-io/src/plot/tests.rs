@@ -50,6 +50,17 @@ fn degenerate_values_give_finite_drawings() {
 }
 
 #[test]
+fn images_of_any_shape_are_drawn_under_their_title() {
+    let matrix = DMatrix::from_fn(100, 784, |i, j| ((i * j) % 97) as f32);
+    for shape in [(28, 28), (1, 784), (784, 1), (3, 3), (0, 0), (usize::MAX, usize::MAX)] {
+        let svg = svg(Panel::images("<b>$5 & $6", &matrix, shape));
+        assert!(svg.contains("&lt;b&gt;$5 &amp; $6<") && svg.contains("base64,iVBOR"));
+        assert!(svg.len() < 1_000_000);
+    }
+    assert!(svg(Panel::images("none", &DMatrix::<f64>::zeros(0, 0), (2, 2))).contains("none<"));
+}
+
+#[test]
 fn logarithmic_axes_reach_rounding_errors() {
     let svg = svg(blank().line("", [(0.0, 1e-16), (1.0, 1e-13)]).log_y());
     assert!(svg.contains(">1e-16<") && svg.contains(">1e-13<"));

@@ -32,7 +32,7 @@ pub(crate) fn first_fault(
     })
 }
 
-pub(super) fn settle(table: &mut Table, missing: Missing) -> Result<()> {
+pub(super) fn settle(table: &mut Table, missing: Missing, means: Option<&[f64]>) -> Result<()> {
     if missing == Missing::Keep {
         return Ok(());
     }
@@ -45,7 +45,7 @@ pub(super) fn settle(table: &mut Table, missing: Missing) -> Result<()> {
     if let Some((row, j)) = first_fault(table.values(), f64::is_infinite) {
         return Err(table.fault_at(row, j));
     }
-    if missing == Missing::Drop { drop_rows(table) } else { fill_with_means(table) }
+    if missing == Missing::Drop { drop_rows(table) } else { fill_with_means(table, means) }
 }
 
 fn drop_rows(table: &mut Table) -> Result<()> {
@@ -62,8 +62,8 @@ fn drop_rows(table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn fill_with_means(table: &mut Table) -> Result<()> {
-    let means = Scaling::of(table.values()).means;
+fn fill_with_means(table: &mut Table, means: Option<&[f64]>) -> Result<()> {
+    let means = means.map_or_else(|| Scaling::of(table.values()).means, <[_]>::to_vec);
     if let Some(j) = means.iter().position(|mean| mean.is_nan()) {
         return Err(ErrorKind::NoMean { column: table.frame.column(j) });
     }

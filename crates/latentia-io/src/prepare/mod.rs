@@ -14,6 +14,7 @@ use crate::table::{Original, Table};
 pub(crate) fn finish(
     table: &mut Table,
     missing: Missing,
+    means: Option<&[f64]>,
     scale: Scale,
     has_aside: bool,
 ) -> Result<()> {
@@ -23,7 +24,7 @@ pub(crate) fn finish(
         !is_text && missing == Missing::Refuse && scale != Scale::Standard && !has_aside;
     let is_complete = matches!(&table.original, Original::Text(rows) if rows.is_complete);
     if !is_untouched && !is_complete {
-        gaps::settle(table, missing)?;
+        gaps::settle(table, missing, means)?;
     }
     if has_aside {
         let last = table.ncols() - 1;

@@ -1,6 +1,7 @@
 //! Standardising columns that are in different units.
 
 use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
 
 use super::first_fault;
 use crate::Note;
@@ -23,7 +24,7 @@ pub enum Scale {
 }
 
 /// The statistics by which columns were standardised, for treating other rows alike.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scaling {
     /// The mean of each column.
     pub means: Vec<f64>,

@@ -13,6 +13,9 @@ pub(crate) struct Frame {
     pub(crate) positions: Option<Vec<usize>>,
     pub(crate) names: Option<Vec<String>>,
     pub(crate) labels: Option<Vec<String>>,
+    pub(crate) label_columns: Vec<Column>,
+    /// The number of columns in the file, chosen or not.
+    pub(crate) file_width: usize,
 }
 
 /// The rows as the user had them.
@@ -26,7 +29,15 @@ pub(crate) enum Original {
 
 impl Frame {
     pub(crate) fn unnamed(matrix: Matrix) -> Self {
-        Self { matrix, positions: None, names: None, labels: None }
+        let file_width = matrix.shape.ncols;
+        Self {
+            matrix,
+            positions: None,
+            names: None,
+            labels: None,
+            label_columns: Vec::new(),
+            file_width,
+        }
     }
 
     /// How the user knows column `j`.
@@ -34,13 +45,13 @@ impl Frame {
         Column { position: self.position(j), ..Column::new(j, self.names.as_deref()) }
     }
 
-    fn position(&self, j: usize) -> usize {
+    pub(crate) fn position(&self, j: usize) -> usize {
         self.positions.as_ref().map_or(j, |positions| positions[j])
     }
 
     pub(crate) fn transposed(mut self) -> Self {
         self.matrix.shape = self.matrix.shape.transposed();
-        Self { matrix: self.matrix, positions: None, names: self.labels, labels: self.names }
+        Self { names: self.labels, labels: self.names, ..Self::unnamed(self.matrix) }
     }
 
     pub(crate) fn select_rows(&self, rows: &[usize]) -> Result<Self> {
@@ -49,6 +60,8 @@ impl Frame {
             positions: self.positions.clone(),
             names: self.names.clone(),
             labels: self.labels.as_deref().map(|labels| pick(labels, rows)),
+            label_columns: self.label_columns.clone(),
+            file_width: self.file_width,
         })
     }
 
@@ -57,7 +70,7 @@ impl Frame {
             matrix: self.matrix.select_columns(columns)?,
             positions: Some(columns.iter().map(|&j| self.position(j)).collect()),
             names: self.names.as_deref().map(|names| pick(names, columns)),
-            labels: self.labels,
+            ..self
         })
     }
 }

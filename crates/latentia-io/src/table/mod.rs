@@ -12,9 +12,9 @@ use nalgebra::DMatrix;
 pub(crate) use self::frame::{Frame, Original, pick};
 pub(crate) use self::matrix::{Buffer, Matrix, Shape};
 pub use self::values::Values;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Place};
 use crate::prepare::{Scaling, first_fault};
-use crate::{Note, write};
+use crate::{Note, Schema, write};
 
 /// The numbers of a file, a row an item, with their names and their way back to the file.
 ///
@@ -35,6 +35,20 @@ pub struct Table {
 }
 
 impl Table {
+    pub(crate) fn new(path: &Path, frame: Frame, original: Original, notes: Vec<Note>) -> Self {
+        Self {
+            path: path.to_owned(),
+            original_len: frame.matrix.shape.nrows,
+            frame,
+            original,
+            kept_rows: None,
+            text_labels: OnceLock::new(),
+            aside: None,
+            scaling: None,
+            notes,
+        }
+    }
+
     /// The number of rows kept.
     pub fn nrows(&self) -> usize {
         self.frame.matrix.shape.nrows
@@ -81,6 +95,11 @@ impl Table {
         self.scaling.as_ref()
     }
 
+    /// What a model of this table must remember, to read new rows alike.
+    pub fn schema(&self) -> Schema {
+        Schema::of(self)
+    }
+
     /// What the reader decided, for showing to the user.
     pub fn notes(&self) -> &[Note] {
         &self.notes
@@ -112,8 +131,7 @@ impl Table {
     ///
     /// Reading an array makes no pass over it. Call this when an algorithm meets such a value.
     pub fn missing_error(&self) -> Option<Error> {
-        let (row, j) = first_fault(self.values(), |x| !x.is_finite())?;
-        Some(self.fault_at(row, j).at(&self.path))
+        Some(self.first_fault()?.at(&self.path))
     }
 
     /// Writes `rows`, which are positions in this table, as the user had them: every column,
@@ -132,15 +150,23 @@ impl Table {
         write::original_rows(path, &self.original, &rows).map_err(|kind| kind.at(path))
     }
 
+    pub(crate) fn first_fault(&self) -> Option<ErrorKind> {
+        first_fault(self.values(), |x| !x.is_finite()).map(|(row, j)| self.fault_at(row, j))
+    }
+
     /// What is wrong with the value at (`row`, `j`), which is not finite.
     pub(crate) fn fault_at(&self, row: usize, j: usize) -> ErrorKind {
-        let missing = self.values().get(row, j).is_nan();
+        let (missing, place) = (self.values().get(row, j).is_nan(), self.place(row, j));
+        if missing { ErrorKind::Missing { place } } else { ErrorKind::Infinite { place } }
+    }
+
+    /// Where in the file the value at (`row`, `j`) is.
+    pub(crate) fn place(&self, row: usize, j: usize) -> Place {
         let row = self.original_row(row);
         let line = match &self.original {
             Original::Text(rows) => Some(rows.line_of(row)),
             _ => None,
         };
-        let place = crate::Place { line, row, column: self.frame.column(j) };
-        if missing { ErrorKind::Missing { place } } else { ErrorKind::Infinite { place } }
+        Place { line, row, column: self.frame.column(j) }
     }
 }

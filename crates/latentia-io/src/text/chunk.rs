@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use memchr::{memchr_iter, memmem};
-
 use super::layout::Layout;
+use super::lines::count_lines;
 use super::number::{Cell, Decimal};
 use super::record::Record;
 use super::scanner::Scanner;
@@ -25,6 +24,11 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    /// How many of a column's `nrows` cells are numbers.
+    pub(super) fn numbers(&self, nrows: usize) -> usize {
+        nrows - self.blank - self.missing - self.words
+    }
+
     fn add(&mut self, later: &Self) {
         self.blank += later.blank;
         self.missing += later.missing;
@@ -55,12 +59,21 @@ impl Census {
     }
 
     pub(super) fn append(&mut self, later: Self) {
+        self.add_tallies(&later);
         self.starts.extend(later.starts);
         self.remarks.extend(later.remarks);
         self.blank_rows.extend(later.blank_rows);
-        self.tallies.iter_mut().zip(&later.tallies).for_each(|(tally, later)| tally.add(later));
         self.has_infinity |= later.has_infinity;
         self.end = later.end;
+    }
+
+    pub(super) fn add_tallies(&mut self, later: &Self) {
+        self.tallies.iter_mut().zip(&later.tallies).for_each(|(tally, later)| tally.add(later));
+    }
+
+    /// The number of rows of empty cells above the last row.
+    pub(super) fn inner_blank_rows(&self) -> usize {
+        self.blank_rows.iter().filter(|&at| Some(at) < self.starts.last()).count()
     }
 
     /// Forgets blank rows at the end, which are padding, except those that make the matrix square.
@@ -136,10 +149,8 @@ impl Parser<'_> {
     /// The rows' worth of room that [`parse`](Self::parse) may need for `range`.
     pub(super) fn capacity(&self, range: Range<usize>) -> usize {
         let bytes = &self.text.as_bytes()[range];
-        let returns = memchr_iter(b'\r', bytes).count();
-        let pairs = if returns > 0 { memmem::find_iter(bytes, b"\r\n").count() } else { 0 };
         let is_open = !matches!(bytes.last(), Some(b'\n' | b'\r'));
-        let lines = memchr_iter(b'\n', bytes).count() + returns - pairs + usize::from(is_open);
+        let lines = count_lines(bytes) + usize::from(is_open);
         let shortest_row = (self.layout.width.saturating_sub(MAX_ABSENT) / 2).max(1);
         lines.min(bytes.len() / shortest_row + 2)
     }

@@ -10,7 +10,15 @@ use super::scanner::{Delimiter, Scanner, sample};
 use crate::Note;
 use crate::error::{ErrorKind, Result};
 
-pub(super) fn find(text: &str, layout: &Layout, notes: &mut Vec<Note>) -> Result<Vec<Decimal>> {
+pub(super) fn find(
+    text: &str,
+    layout: &Layout,
+    given: Option<Decimal>,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Decimal>> {
+    if let Some(mark) = given {
+        return Ok(vec![mark; layout.width]);
+    }
     // Each column's cells that need a point, less those that need a comma.
     let mut votes = vec![0_isize; layout.width];
     let mut doubtful = None;
@@ -57,17 +65,20 @@ pub(super) fn find(text: &str, layout: &Layout, notes: &mut Vec<Note>) -> Result
     Ok(marks)
 }
 
+/// Whether more text would leave the marks as they are.
+pub(super) fn is_settled(text: &str, layout: &Layout) -> bool {
+    layout.delimiter == Delimiter::Comma || witnesses(text, layout).iter().any(is_marked)
+}
+
+fn is_marked(record: &Record<'_>) -> bool {
+    let mut cells = record.fields.iter().zip(&record.cells);
+    cells.any(|(field, cell)| cell.is_number() && field.text.contains(['.', ',']))
+}
+
 /// The first rows, and if those hold only integers, the first that hold a mark.
 fn witnesses<'a>(text: &'a str, layout: &Layout) -> Vec<Record<'a>> {
     let text = &text[..layout.body.end];
     let mut records = sample(text, layout.delimiter, layout.body.start);
-    let is_marked = |record: &Record<'_>| {
-        record
-            .fields
-            .iter()
-            .zip(&record.cells)
-            .any(|(field, cell)| cell.is_number() && field.text.contains(['.', ',']))
-    };
     if layout.delimiter == Delimiter::Comma || records.iter().any(is_marked) {
         return records;
     }

@@ -7,7 +7,7 @@ use super::profile::{Kind, Profile};
 use super::record::Record;
 use super::scanner::{Delimiter, Scanner};
 
-const MAX_FOOTER_LINES: usize = 50;
+pub(super) const MAX_FOOTER_LINES: usize = 50;
 const SUMMARIES: &[&str] = &[
     "total",
     "totals",

@@ -16,7 +16,7 @@ use crate::error::{ErrorKind, Result};
 /// How far down a header is looked for, once a line with a number has been seen.
 const MAX_DETAIL_LINES: usize = 40;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Layout {
     pub(super) delimiter: Delimiter,
     pub(super) width: usize,
@@ -31,10 +31,12 @@ pub(super) struct Layout {
     pub(super) body: Range<usize>,
     /// Where each line above and below the body starts that is neither blank nor the header.
     pub(super) skipped: Vec<usize>,
+    pub(super) profile: Profile,
 }
 
 impl Layout {
-    pub(super) fn find(
+    /// The layout of a text that has no footer.
+    pub(super) fn find_top(
         text: &str,
         overrides: Overrides,
         keep_gaps: bool,
@@ -82,7 +84,7 @@ impl Layout {
         let second_name = names.as_ref().and_then(|names| names.get(1));
         let emptiness =
             if top.rows_from(0).len() > 1 { ErrorKind::NoColumns } else { ErrorKind::NoRows };
-        let mut layout = Self {
+        Ok(Self {
             delimiter,
             width: names.as_ref().map_or(profile.width(), Vec::len),
             header_line: header.as_ref().map(|header| header.line.to_owned()),
@@ -98,11 +100,15 @@ impl Layout {
                 .map(|record| record.span.start)
                 .collect(),
             names,
-        };
-        let footer = footer::find(text, &layout, &profile);
-        layout.body.end = footer.first().copied().unwrap_or(text.len());
-        layout.skipped.extend(footer);
-        Ok(layout)
+            profile: profile.clone(),
+        })
+    }
+
+    /// Ends the body where the footer starts.
+    pub(super) fn cut_footer(&mut self, text: &str) {
+        let footer = footer::find(text, self, &self.profile);
+        self.body.end = footer.first().copied().unwrap_or(text.len());
+        self.skipped.extend(footer);
     }
 }
 

@@ -1,5 +1,14 @@
 //! Lines, which may end in LF, CRLF or CR.
 
+use memchr::{memchr_iter, memmem};
+
+/// The number of line ends.
+pub(super) fn count_lines(bytes: &[u8]) -> usize {
+    let returns = memchr_iter(b'\r', bytes).count();
+    let pairs = if returns > 0 { memmem::find_iter(bytes, b"\r\n").count() } else { 0 };
+    memchr_iter(b'\n', bytes).count() + returns - pairs
+}
+
 /// The start of the line that holds byte `at`.
 pub(super) fn line_start(text: &str, at: usize) -> usize {
     memchr::memrchr2(b'\n', b'\r', &text.as_bytes()[..at]).map_or(0, |end| end + 1)

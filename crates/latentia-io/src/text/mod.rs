@@ -20,6 +20,7 @@ mod record;
 mod roles;
 mod rows;
 mod scanner;
+mod stream;
 
 use std::borrow::Cow;
 
@@ -31,11 +32,12 @@ use self::layout::Layout;
 use self::lines::line_numbers;
 use self::number::Cell;
 pub use self::number::Decimal;
-use self::roles::Columns;
+use self::roles::{Columns, Plan};
 pub(crate) use self::rows::TextRows;
 pub use self::scanner::Delimiter;
+pub(crate) use self::stream::TextStream;
 use crate::Note;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Column, ErrorKind, Result};
 use crate::selection::Selection;
 use crate::source::Bytes;
 use crate::table::{Frame, pick};
@@ -60,11 +62,9 @@ pub(crate) fn read(
     refuse_binary(&bytes)?;
     let (text, is_invalid) = decode(&bytes);
     notes.extend(is_invalid.then_some(Note::InvalidText));
-    let layout = Layout::find(&text, overrides, keep_gaps, notes)?;
-    let marks = match overrides.decimal {
-        Some(mark) => vec![mark; layout.width],
-        None => decimal::find(&text, &layout, notes)?,
-    };
+    let mut layout = Layout::find_top(&text, overrides, keep_gaps, notes)?;
+    layout.cut_footer(&text);
+    let marks = decimal::find(&text, &layout, overrides.decimal, notes)?;
     let (body, mut census) = Body::parse(&text, &layout, &marks)?;
     if layout.keeps_blank_rows {
         census.trim_blank_rows();
@@ -72,30 +72,39 @@ pub(crate) fn read(
     if census.starts.is_empty() {
         return Err(ErrorKind::NoRows);
     }
-    notes.extend(left_out_lines(&text, &layout, &census));
+    notes.extend(skipped_lines(&text, &layout, &census));
+    let blanks = census.inner_blank_rows();
+    notes.extend((blanks > 0 && !layout.keeps_blank_rows).then_some(Note::BlankRows(blanks)));
+    let plan = Columns::classify(&text, &layout, &census, keep_gaps).choose(selection, notes)?;
+    assemble(bytes, layout, &marks, body, census, &plan)
+}
 
-    let chosen = selection.resolve(layout.width, layout.names.as_deref())?;
-    let columns = Columns::classify(&text, &layout, &census, keep_gaps);
-    let (values, labels) = columns.choose(&chosen, notes)?;
-    let numeric = columns.numeric().into_iter().map(|j| (j, marks[j])).collect();
-    let is_complete = census.is_complete(&values);
+fn assemble(
+    bytes: Bytes,
+    layout: Layout,
+    marks: &[Decimal],
+    body: Body,
+    census: Census,
+    plan: &Plan,
+) -> Result<(Frame, TextRows)> {
+    let names = layout.names.as_deref();
     let frame = Frame {
-        matrix: body.into_matrix(census.starts.len(), &values)?,
-        names: layout.names.as_deref().map(|names| pick(names, &values)),
+        matrix: body.into_matrix(census.starts.len(), &plan.values)?,
+        positions: Some(plan.values.clone()),
+        names: names.map(|names| pick(names, &plan.values)),
         labels: None,
-        positions: Some(values),
+        label_columns: plan.labels.iter().map(|&j| Column::new(j, names)).collect(),
+        file_width: layout.width,
     };
-    Ok((
-        frame,
-        TextRows {
-            bytes,
-            layout,
-            starts: census.starts,
-            numeric,
-            is_complete,
-            label_columns: labels,
-        },
-    ))
+    let rows = TextRows {
+        bytes,
+        layout,
+        numeric: plan.numeric.iter().map(|&j| (j, marks[j])).collect(),
+        is_complete: census.is_complete(&plan.values),
+        starts: census.starts,
+        label_columns: plan.labels.clone(),
+    };
+    Ok((frame, rows))
 }
 
 /// The text, and whether some of it had to be replaced.
@@ -117,20 +126,11 @@ fn refuse_binary(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn left_out_lines(
-    text: &str,
-    layout: &Layout,
-    census: &Census,
-) -> impl Iterator<Item = Note> + use<> {
+fn skipped_lines(text: &str, layout: &Layout, census: &Census) -> Option<Note> {
     // What looked like a footer may have been the end of a quoted field.
     let outside = layout.skipped.iter().filter(|&&at| at < layout.body.start || at >= census.end);
     let skipped = outside.chain(&census.remarks).copied().sorted().collect_vec();
-    let inner_blanks =
-        census.blank_rows.iter().filter(|&at| Some(at) < census.starts.last()).count();
-    let skipped = (!skipped.is_empty()).then(|| Note::SkippedLines(line_numbers(text, &skipped)));
-    skipped.into_iter().chain(
-        (inner_blanks > 0 && !layout.keeps_blank_rows).then_some(Note::BlankRows(inner_blanks)),
-    )
+    (!skipped.is_empty()).then(|| Note::SkippedLines(line_numbers(text, &skipped)))
 }
 
 /// Whether `text` reads as a number or a gap.

@@ -17,6 +17,7 @@ pub(super) enum Kind {
     Empty,
 }
 
+#[derive(Debug, Clone)]
 pub(super) struct Profile {
     /// The kind of each column.
     pub(super) kinds: Vec<Kind>,

@@ -1,5 +1,7 @@
 //! Deciding, from all of their cells, which columns are values and which label the rows.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::body::ragged;
@@ -11,7 +13,7 @@ use super::profile::is_text;
 use super::scanner::Scanner;
 use crate::Note;
 use crate::error::{Column, ErrorKind, Place, Result};
-use crate::selection::Chosen;
+use crate::selection::{Chosen, Selection};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -20,6 +22,35 @@ enum Role {
     /// The row names that pandas and R write under no name.
     Index,
     Empty,
+}
+
+/// The part that each column plays.
+pub(super) struct Plan {
+    /// The columns of values, with the one to set aside last.
+    pub(super) values: Vec<usize>,
+    pub(super) labels: Vec<usize>,
+    /// Every column of numbers, whatever the user chose.
+    pub(super) numeric: Vec<usize>,
+    /// The candidates that were left out as text or empty.
+    doubtful: Vec<usize>,
+}
+
+impl Plan {
+    /// Checks later rows of the same table.
+    pub(super) fn check(&self, text: &str, layout: &Layout, census: &Census) -> Result<()> {
+        Columns { text, layout, census, roles: Vec::new() }.check(&self.values)
+    }
+
+    /// Checks, from the tallies of all `nrows` rows, that no column of numbers was left out.
+    pub(super) fn confirm(&self, layout: &Layout, totals: &Census, nrows: usize) -> Result<()> {
+        let has_numbers = |&&j: &&usize| {
+            let (numbers, words) = (totals.tallies[j].numbers(nrows), totals.tallies[j].words);
+            numbers > 0 && !is_text(numbers, words)
+        };
+        self.doubtful.iter().find(has_numbers).map_or(Ok(()), |&j| {
+            Err(ErrorKind::LateNumbers { column: Column::new(j, layout.names.as_deref()) })
+        })
+    }
 }
 
 pub(super) struct Columns<'a> {
@@ -42,7 +73,7 @@ impl<'a> Columns<'a> {
         let role = |j: usize| {
             let tally = &census.tallies[j];
             let name = layout.names.as_ref().map(|names| names[j].as_str());
-            let numbers = nrows - tally.blank - tally.missing - tally.words;
+            let numbers = tally.numbers(nrows);
             let is_unnamed = name.is_some_and(|name| {
                 name.is_empty() && Some(j) == first_used || name.starts_with("Unnamed: 0")
             });
@@ -71,18 +102,11 @@ impl<'a> Columns<'a> {
         Self { text, layout, census, roles: (0..layout.width).map(role).collect() }
     }
 
-    /// Every column of numbers, whatever the user chose.
-    pub(super) fn numeric(&self) -> Vec<usize> {
-        self.roles.iter().positions(|&role| role == Role::Values).collect()
-    }
-
-    /// The columns of values, with the one to set aside last, and the columns of labels.
-    pub(super) fn choose(
-        &self,
-        chosen: &Chosen,
-        notes: &mut Vec<Note>,
-    ) -> Result<(Vec<usize>, Vec<usize>)> {
-        let is_value = |j: &usize| self.roles[*j] == Role::Values || chosen.demanded.contains(j);
+    pub(super) fn choose(&self, selection: &Selection, notes: &mut Vec<Note>) -> Result<Plan> {
+        let names = self.layout.names.as_deref();
+        let chosen = &selection.resolve(self.layout.width, names, notes)?;
+        let demanded: HashSet<_> = chosen.demanded.iter().collect();
+        let is_value = |j: &usize| self.roles[*j] == Role::Values || demanded.contains(j);
         let (mut values, left_out): (Vec<_>, Vec<_>) =
             chosen.candidates.iter().copied().partition(is_value);
         values.extend(chosen.aside);
@@ -97,6 +121,8 @@ impl<'a> Columns<'a> {
             chosen.labels.clone()
         };
         notes.extend(labels.iter().map(|&j| Note::Labels(self.column(j))));
+        notes.extend(chosen.unused_note(&labels, names));
+        let doubtful = left_out.iter().copied().filter(|&j| self.roles[j] != Role::Index).collect();
         let left_out = left_out.into_iter().filter(|j| !labels.contains(j));
         let (empty, text): (Vec<_>, Vec<_>) = left_out.partition(|&j| self.roles[j] == Role::Empty);
         let describe = |columns: Vec<usize>| {
@@ -105,7 +131,8 @@ impl<'a> Columns<'a> {
         };
         notes.extend(describe(text).map(Note::TextColumns));
         notes.extend(describe(empty).map(Note::EmptyColumns));
-        Ok((values, labels))
+        let numeric = self.roles.iter().positions(|&role| role == Role::Values).collect();
+        Ok(Plan { values, labels, numeric, doubtful })
     }
 
     /// Reports the first row that is too short for the values, or has a word among them.

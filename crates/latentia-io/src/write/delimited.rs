@@ -21,15 +21,35 @@ pub(super) fn matrix(
     names: Option<&[String]>,
     labels: Option<&[String]>,
 ) -> io::Result<()> {
-    let (nrows, ncols) = values.shape();
-    if names.is_some() || labels.is_some() {
-        let numbered = || (0..ncols).map(|j| j.to_string()).collect();
-        // An empty corner marks the first column as labels, whatever they look like.
-        let corner = labels.map(|_| String::new());
-        let names: Vec<_> =
-            corner.into_iter().chain(names.map_or_else(numbered, <[_]>::to_vec)).collect();
-        write_header(out, delimiter, &names)?;
+    matrix_header(out, delimiter, values.shape().1, names, labels.is_some())?;
+    matrix_rows(out, delimiter, values, labels)
+}
+
+pub(super) fn matrix_header(
+    out: &mut dyn Write,
+    delimiter: u8,
+    ncols: usize,
+    names: Option<&[String]>,
+    has_labels: bool,
+) -> io::Result<()> {
+    if names.is_none() && !has_labels {
+        return Ok(());
     }
+    let numbered = || (0..ncols).map(|j| j.to_string()).collect();
+    // An empty corner marks the first column as labels, whatever they look like.
+    let corner = has_labels.then(String::new);
+    let names: Vec<_> =
+        corner.into_iter().chain(names.map_or_else(numbered, <[_]>::to_vec)).collect();
+    write_header(out, delimiter, &names)
+}
+
+pub(super) fn matrix_rows(
+    out: &mut dyn Write,
+    delimiter: u8,
+    values: Values<'_>,
+    labels: Option<&[String]>,
+) -> io::Result<()> {
+    let (nrows, ncols) = values.shape();
     let block_rows = BLOCK_CELLS.div_ceil(ncols.max(1));
     let format_block = |&first: &usize| {
         let (mut text, mut digits) = (Vec::new(), ryu::Buffer::new());

@@ -1,10 +1,12 @@
 //! Atomic outputs, in the format that their extension names.
 
+mod blocks;
 mod delimited;
 mod target;
 
 use std::path::Path;
 
+pub use self::blocks::{BlockWriter, write_blocks};
 use self::target::Format;
 pub(crate) use self::target::create;
 use crate::array::Content;
@@ -74,18 +76,27 @@ fn matrix(
     names: Option<&[String]>,
     labels: Option<&[String]>,
 ) -> Result<()> {
-    let (nrows, ncols) = values.shape();
-    for (what, given, expected) in [("column names", names, ncols), ("row labels", labels, nrows)] {
-        if let Some(found) = given.map(<[_]>::len).filter(|&found| found != expected) {
-            return Err(ErrorKind::WrongCount { what, found, expected });
-        }
-    }
+    check_counts(values, names, labels)?;
     match Format::of(path)? {
         Format::Text(delimiter) => {
             create(path, |out| Ok(delimited::matrix(out, delimiter, values, names, labels)?))
         }
         Format::Array(format) => create(path, |out| format.write(out, Content::Floats(values))),
     }
+}
+
+fn check_counts(
+    values: Values<'_>,
+    names: Option<&[String]>,
+    labels: Option<&[String]>,
+) -> Result<()> {
+    let (nrows, ncols) = values.shape();
+    for (what, given, expected) in [("column names", names, ncols), ("row labels", labels, nrows)] {
+        if let Some(found) = given.map(<[_]>::len).filter(|&found| found != expected) {
+            return Err(ErrorKind::WrongCount { what, found, expected });
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn original_rows(path: &Path, original: &Original, rows: &[usize]) -> Result<()> {

@@ -7,6 +7,8 @@ mod layouts;
 mod models;
 mod numbers;
 mod scaling;
+mod schemas;
+mod streams;
 mod writing;
 
 use std::path::PathBuf;
