@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use latentia_io::{Reader, Table};
+use latentia_io::{ErrorKind, Reader, Table};
 use linalg_core::Step;
 
 /// Work that ends sooner than this shows no bar.
@@ -83,6 +83,12 @@ impl Console {
         Ok(())
     }
 
+    /// Checks, before any work, that a model can be written.
+    pub(crate) fn check_model_output(&self, path: &Path, inputs: &[&Path]) -> Result<()> {
+        ensure!(!is_standard_output(path), Usage("a model is binary, so name a file for it"));
+        Ok(latentia_io::check_destination(path, inputs)?)
+    }
+
     pub(crate) fn note(&self, note: impl Display) {
         self.say(format_args!("note: {note}"));
     }
@@ -90,13 +96,17 @@ impl Console {
     /// A progress callback for the libraries.
     pub(crate) fn watcher(&self) -> impl Fn(Step) -> ControlFlow<()> + Sync {
         |step| {
-            if self.is_terminal && self.started.elapsed() > PATIENCE {
-                let bar = self.bar.get_or_init(new_bar);
-                bar.set_message(step.task);
-                bar.set_length(step.total as u64);
-                bar.set_position(step.done as u64);
-            }
+            self.advance(step.task, step.done as u64, step.total as u64);
             ControlFlow::Continue(())
+        }
+    }
+
+    pub(crate) fn advance(&self, task: &'static str, done: u64, total: u64) {
+        if self.is_terminal && self.started.elapsed() > PATIENCE {
+            let bar = self.bar.get_or_init(new_bar);
+            bar.set_message(task);
+            bar.set_length(total);
+            bar.set_position(done);
         }
     }
 
@@ -113,6 +123,9 @@ impl Console {
 
     pub(crate) fn fail(&self, error: &anyhow::Error) -> ExitCode {
         self.clear_bar();
+        if error.downcast_ref().is_some_and(is_closed_output) {
+            return ExitCode::SUCCESS;
+        }
         self.say(format_args!("error: {error:#}"));
         if error.is::<Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     }
@@ -135,6 +148,12 @@ impl Console {
 
 pub(crate) fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// Whether a table went to a reader, such as `head`, that left once it had all it wanted.
+fn is_closed_output(error: &latentia_io::Error) -> bool {
+    is_standard_output(error.path())
+        && matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// A user's text, kept to one line and unable to steer the terminal.

@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod rows;
 mod table_args;
 
 use std::num::NonZeroUsize;

@@ -1,8 +1,10 @@
 //! One module for each command, grouped by the library that it calls.
 
+mod apply;
 mod complete;
 mod dpp;
 mod fever;
+mod parts;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -19,6 +21,10 @@ pub(crate) enum Command {
     Complete(complete::CompleteArgs),
     /// Connect neurons so that they hold a stimulus while their activity changes
     Fever(fever::FeverArgs),
+    /// Learn the non-negative parts that rows are made of, and how many there are
+    Parts(parts::PartsArgs),
+    /// Put new rows through a saved model
+    Apply(apply::ApplyArgs),
 }
 
 impl Command {
@@ -28,6 +34,8 @@ impl Command {
             Self::Sample(args) => args.run(seed, console),
             Self::Complete(args) => args.run(seed, console),
             Self::Fever(args) => args.run(seed, console),
+            Self::Parts(args) => args.run(seed, console),
+            Self::Apply(args) => args.run(console),
         }
     }
 }

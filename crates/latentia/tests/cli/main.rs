@@ -1,7 +1,9 @@
 //! Runs the built command on files that the tests write.
 
+mod apply;
 mod complete;
 mod fever;
+mod parts;
 mod sample;
 mod select;
 

@@ -1,0 +1,70 @@
+//! The command that puts new rows through a saved model of any kind.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use latentia_io::{ModelFile, Schema};
+use serde_json::json;
+
+use super::parts;
+use crate::console::{Console, Report, is_standard_output};
+use crate::rows::Rows;
+use crate::table_args::TableArgs;
+
+#[derive(Debug, Args)]
+#[command(after_help = "Example:\n  latentia apply parts.safetensors new.csv -o codes.csv")]
+pub(crate) struct ApplyArgs {
+    /// A model saved by `latentia parts`
+    model: PathBuf,
+
+    /// The new rows; the model's columns are found by name, in any order
+    table: PathBuf,
+
+    /// Write a row of results for each row, with its label
+    #[arg(short, long, value_name = "OUT")]
+    pub(super) output: PathBuf,
+
+    /// For a model of parts: write 1 for each row's K strongest units, and 0 for the others
+    #[arg(long, value_name = "K", value_parser = parts::count)]
+    pub(super) top_k: Option<usize>,
+
+    #[command(flatten)]
+    reading: TableArgs,
+}
+
+/// What a model made of a table.
+pub(super) struct Applied {
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    /// The mean squared error of reconstruction, for a model that has one.
+    pub(super) error: Option<f64>,
+}
+
+impl ApplyArgs {
+    pub(crate) fn run(&self, console: &Console) -> Result<Report> {
+        let inputs: [&Path; 2] = [&self.model, &self.table];
+        console.check_outputs(&[Some(&self.output)], None, &inputs)?;
+        let file = ModelFile::open(&self.model)?;
+        let Applied { rows, columns, error } = match file.kind() {
+            parts::KIND => parts::apply(&file, self, console)?,
+            other => bail!(
+                "{}: a {other:?} model does not apply to a table; this takes one from `latentia parts`",
+                self.model.display()
+            ),
+        };
+        let mut text = format!("rows     {rows}\ncolumns  {columns}\n");
+        text.extend(error.map(|error| format!("error    {error:.3e} (mean squared)\n")));
+        if is_standard_output(&self.output) {
+            text.clear();
+        }
+        let json = json!({ "kind": file.kind(), "rows": rows, "columns": columns, "error": error });
+        Ok(Report { text, json })
+    }
+
+    /// The table, as a model with these columns must see it.
+    pub(super) fn rows<'a>(&'a self, columns: Schema, console: &'a Console) -> Result<Rows<'a>> {
+        let blocks = self.reading.reader().matching(columns).blocks(&self.table)?;
+        Ok(Rows::new(blocks, &self.table, console))
+    }
+}

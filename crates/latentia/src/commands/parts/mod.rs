@@ -1,0 +1,255 @@
+//! The command that learns non-negative parts.
+
+mod codes;
+mod picture;
+mod precision;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use itertools::Itertools;
+use latentia_io::{ModelFile, Schema, TableModel, write_matrix, write_model, write_text};
+use linalg_core::nalgebra::DMatrix;
+use linalg_core::{Stop, View};
+use nnsae::{Autoencoder, Fit, FullGradient, Lateral, Nnsae, Published, Rule};
+use serde_json::json;
+
+pub(super) use self::codes::apply;
+use self::precision::{Float, NeedsDouble, Range};
+use crate::console::{Console, Report, is_standard_output};
+use crate::rows::{Rows, with_precision};
+use crate::table_args::TableArgs;
+
+pub(super) const KIND: &str = "parts";
+
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Example:\n  latentia parts digits.npy --units 100 -o parts.safetensors --plot parts.svg"
+)]
+pub(crate) struct PartsArgs {
+    /// A row for each sample, with no negative values; it may be larger than memory
+    table: PathBuf,
+
+    /// The most parts to find; units that are not needed fall silent
+    #[arg(long, value_name = "N", value_parser = count, required_unless_present = "resume")]
+    units: Option<usize>,
+
+    /// Write the model, for `latentia apply` and --resume
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    /// Write the parts: a row for each unit, so that codes times basis give the table
+    #[arg(long, value_name = "FILE")]
+    basis: Option<PathBuf>,
+
+    /// Write each row's code: a column for each unit
+    #[arg(long, value_name = "FILE")]
+    codes: Option<PathBuf>,
+
+    /// Make the codes binary: 1 for each row's K strongest units
+    #[arg(long, value_name = "K", value_parser = count, requires = "codes")]
+    top_k: Option<usize>,
+
+    /// Draw the parts: as images if the columns make a square, or else as bars or a heatmap
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+
+    /// Draw a row as an image of this height and width
+    #[arg(long, value_name = "HxW", value_parser = picture::parse_shape, requires = "plot")]
+    image: Option<(usize, usize)>,
+
+    /// Go on learning from this model
+    #[arg(long, visible_alias = "model", value_name = "MODEL")]
+    resume: Option<PathBuf>,
+
+    /// The learning rule [default: lateral]
+    #[arg(long, conflicts_with = "resume")]
+    rule: Option<RuleArg>,
+
+    /// Rows in each step of learning [default: the rule's own]
+    #[arg(long, value_name = "ROWS", value_parser = count, conflicts_with = "resume")]
+    batch: Option<usize>,
+
+    /// Passes over the table, or over a sample of a large one [default: until it settles]
+    #[arg(long, value_name = "N", value_parser = count)]
+    epochs: Option<usize>,
+
+    /// Learn in double precision [default: only if the values' range needs it]
+    #[arg(long)]
+    double: bool,
+
+    #[command(flatten)]
+    reading: TableArgs,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum RuleArg {
+    /// Works at any scale, and finds the number of parts
+    Lateral,
+    /// The published rule and constants, for values from 0 to 1
+    Published,
+    /// The published network, taught by the whole gradient of its error
+    FullGradient,
+}
+
+impl From<RuleArg> for Rule {
+    fn from(rule: RuleArg) -> Self {
+        match rule {
+            RuleArg::Lateral => Self::Lateral(Lateral::default()),
+            RuleArg::Published => Self::Published(Published::default()),
+            RuleArg::FullGradient => Self::FullGradient(FullGradient::default()),
+        }
+    }
+}
+
+pub(super) fn count(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number, at least 1")
+}
+
+/// A run's inputs, which are the same in either precision.
+struct Job<'a> {
+    args: &'a PartsArgs,
+    console: &'a Console,
+    seed: Option<u64>,
+    earlier: Option<ModelFile>,
+    rows: Rows<'a>,
+    columns: Schema,
+}
+
+/// The part of a saved model that says how to read its table.
+#[derive(serde::Deserialize)]
+struct Columns {
+    columns: Schema,
+}
+
+impl PartsArgs {
+    pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
+        let inputs: Vec<&Path> =
+            [Some(self.table.as_path()), self.resume.as_deref()].into_iter().flatten().collect();
+        let tables = [self.basis.as_deref(), self.codes.as_deref()];
+        console.check_outputs(&tables, self.plot.as_deref(), &inputs)?;
+        console.check_model_output(&self.output, &inputs)?;
+        let is_shared =
+            [&self.basis, &self.codes, &self.plot].into_iter().flatten().contains(&&self.output);
+        ensure!(!is_shared, "{} is named for two outputs", self.output.display());
+
+        let earlier = self.resume.as_ref().map(ModelFile::open).transpose()?;
+        let saved = earlier.as_ref().map(|file| file.load::<Columns>(KIND)).transpose()?;
+        let reader = saved
+            .iter()
+            .fold(self.reading.reader(), |reader, saved| reader.matching(saved.columns.clone()));
+        let blocks = match self.codes {
+            Some(_) => reader.rewindable_blocks(&self.table),
+            None => reader.blocks(&self.table),
+        };
+        let mut rows = Rows::new(blocks?, &self.table, console);
+        let first = rows.first()?;
+        let columns = saved.map_or_else(|| first.schema(), |saved| saved.columns);
+        let is_single = !self.double
+            && earlier.as_ref().is_none_or(ModelFile::is_single_precision)
+            && Range::default().admit::<f32>(first).is_ok();
+
+        let mut job = Job { args: self, console, seed, earlier, rows, columns };
+        if is_single {
+            match job.run::<f32>() {
+                Err(error) if error.is::<NeedsDouble>() && job.rows.can_rewind() => {
+                    job.rows.rewind()?
+                }
+                done => return done,
+            }
+        }
+        job.run::<f64>()
+    }
+}
+
+impl Job<'_> {
+    fn run<T: Float>(&mut self) -> Result<Report> {
+        let args = self.args;
+        let shape = picture::shape(args.image, self.columns.ncols())?;
+        let (Fit { model, convergence, errors, .. }, rows) = self.learn::<T>()?;
+        let saved = TableModel { columns: self.columns.clone(), model };
+        write_model(&args.output, KIND, &saved)?;
+
+        let (model, names) = (&saved.model, saved.columns.names());
+        let (basis, used) = (model.basis(), model.used_units());
+        if let Some(path) = &args.basis {
+            write_matrix(path, T::values(&basis)?, names, None)?;
+        }
+        if let Some(path) = &args.plot {
+            let basis =
+                DMatrix::from_fn(basis.nrows(), basis.ncols(), |i, j| basis.row(i)[j].into());
+            write_text(path, &picture::draw(&basis, &used, names, shape).to_svg())?;
+        }
+        // A long pipe has gone by, so its error is that of the rows that the fit kept.
+        let error = if self.rows.can_rewind() {
+            self.rows.rewind()?;
+            codes::encode(model, &mut self.rows, args.codes.as_deref(), args.top_k)?.error
+        } else {
+            errors.last().copied()
+        };
+
+        let converged = convergence.stop == Stop::Converged;
+        let mut text = [
+            format!("rows        {rows}, of {} columns", model.inputs()),
+            format!("used units  {} of {}", used.len(), model.units()),
+            format!("error       {:.3e} (mean squared)", error.unwrap_or(f64::NAN)),
+            format!(
+                "rounds      {}, {}\n",
+                convergence.iterations,
+                if converged { "converged" } else { "not converged" }
+            ),
+        ]
+        .iter()
+        .join("\n");
+        if [&args.basis, &args.codes].into_iter().flatten().any(|path| is_standard_output(path)) {
+            text.clear();
+        }
+        let json = json!({
+            "used_units": used.len(),
+            "used": used,
+            "units": model.units(),
+            "rows": rows,
+            "columns": model.inputs(),
+            "error": error,
+            "converged": converged,
+            "rounds": convergence.iterations,
+            "precision": std::any::type_name::<T>(),
+        });
+        Ok(Report { text, json })
+    }
+
+    /// The fit, and the number of rows that it saw.
+    fn learn<T: Float>(&mut self) -> Result<(Fit<T>, usize)> {
+        let args = self.args;
+        let earlier =
+            self.earlier.as_ref().map(|file| file.load::<TableModel<Autoencoder<T>>>(KIND));
+        let earlier = earlier.transpose()?.map(|saved| saved.model);
+        let units = earlier.as_ref().map(Autoencoder::units).or(args.units).unwrap_or_default();
+        ensure!(
+            args.units.is_none_or(|given| given == units),
+            "the model has {units} units, which --units cannot change"
+        );
+        codes::check_top_k(args.top_k, units)?;
+
+        let watcher = self.console.watcher();
+        let mut settings = Nnsae::new(units).progress(&watcher);
+        settings = args.rule.into_iter().map(Rule::from).fold(settings, Nnsae::rule);
+        settings = args.batch.into_iter().fold(settings, Nnsae::batch);
+        settings = args.epochs.into_iter().fold(settings, Nnsae::epochs);
+        settings = self.seed.into_iter().fold(settings, Nnsae::seed);
+        let mut stream = match earlier {
+            Some(model) => settings.resume(model)?,
+            None => settings.stream::<T>(self.columns.ncols())?,
+        };
+        let (mut passed, mut range) = (0, Range::default());
+        while let Some(block) = self.rows.next("learning")? {
+            range.admit::<T>(&block)?;
+            with_precision(block.values(), |values: View<'_, T>| stream.push(values)).map_err(
+                |error| codes::explain(error, &block, |row| row.checked_sub(passed), &args.table),
+            )?;
+            passed += block.nrows();
+        }
+        Ok((stream.finish()?, passed))
+    }
+}
