@@ -125,6 +125,12 @@ struct Columns {
 
 impl PartsArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
+        // Each thread that multiplies matrices reserves twice the processor's cache, so this one
+        // leaves the work to the pool.
+        rayon::scope(|_| self.run_in_pool(seed, console))
+    }
+
+    fn run_in_pool(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
         let inputs: Vec<&Path> =
             [Some(self.table.as_path()), self.resume.as_deref()].into_iter().flatten().collect();
         let tables = [self.basis.as_deref(), self.codes.as_deref()];
@@ -168,6 +174,11 @@ impl Job<'_> {
         let args = self.args;
         let shape = picture::shape(args.image, self.columns.ncols())?;
         let (Fit { model, convergence, errors, .. }, rows) = self.learn::<T>()?;
+        if shape.is_none() && self.earlier.is_none() {
+            picture::hint(rows, model.inputs())
+                .into_iter()
+                .for_each(|hint| self.console.note(hint));
+        }
         let saved = TableModel { columns: self.columns.clone(), model };
         write_model(&args.output, KIND, &saved)?;
 

@@ -6,6 +6,7 @@ use linalg_core::nalgebra::DMatrix;
 
 /// Fewer columns than this are square by chance.
 const LEAST_PIXELS: usize = 16;
+const LEAST_HINTED_SIDE: usize = 8;
 /// The most bars in a panel, and panels of them in a figure.
 const MOST_BARS: usize = 24;
 const MOST_PANELS: usize = 12;
@@ -28,8 +29,23 @@ pub(super) fn shape(
             "--image {height}x{width} does not fit the table's {columns} columns of numbers"
         );
     }
-    let side = columns.isqrt();
-    Ok(given.or((columns >= LEAST_PIXELS && side * side == columns).then_some((side, side))))
+    Ok(given.or(square_side(columns).map(|side| (side, side))))
+}
+
+fn square_side(pixels: usize) -> Option<usize> {
+    Some(pixels.isqrt()).filter(|side| pixels >= LEAST_PIXELS && side * side == pixels)
+}
+
+/// A note for a table that is one flag away from being square images.
+pub(super) fn hint(rows: usize, columns: usize) -> Option<String> {
+    let side = |pixels| square_side(pixels).filter(|&side| side >= LEAST_HINTED_SIDE);
+    if let Some(side) = side(columns - 1) {
+        return Some(format!(
+            "if a row is a {side}x{side} image and its class, --label 0 or --label -1 takes the class out"
+        ));
+    }
+    let side = side(rows).filter(|_| columns > rows)?;
+    Some(format!("if a column is a {side}x{side} image, pass --transpose"))
 }
 
 pub(super) fn draw(
