@@ -5,6 +5,7 @@ mod complete;
 mod dpp;
 mod fever;
 mod parts;
+mod predict;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -25,6 +26,8 @@ pub(crate) enum Command {
     Parts(parts::PartsArgs),
     /// Put new rows through a saved model
     Apply(apply::ApplyArgs),
+    /// Learn a stream of bytes in one pass, predicting each, and continue it
+    Predict(predict::PredictArgs),
 }
 
 impl Command {
@@ -36,6 +39,7 @@ impl Command {
             Self::Fever(args) => args.run(seed, console),
             Self::Parts(args) => args.run(seed, console),
             Self::Apply(args) => args.run(console),
+            Self::Predict(args) => args.run(seed, console),
         }
     }
 }

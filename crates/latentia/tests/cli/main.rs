@@ -4,6 +4,7 @@ mod apply;
 mod complete;
 mod fever;
 mod parts;
+mod predict;
 mod sample;
 mod select;
 

@@ -1,0 +1,236 @@
+//! The command that predicts a stream of bytes as it learns it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum, value_parser};
+use hpm_stack::{Hpm, MAX_LAYERS, Stack, Tally};
+use itertools::Itertools;
+use latentia_io::plot::{Figure, Panel};
+use latentia_io::{ModelFile, write_model, write_text};
+use linalg_core::Progress;
+use serde_json::json;
+
+use crate::console::{Console, Report, Usage};
+
+const KIND: &str = "predict";
+const BYTES: usize = 256;
+/// The bytes of input that are held at a time.
+const CHUNK: u64 = 1 << 16;
+const CURVE_POINTS: usize = 60;
+const MOST_GENERATED: i64 = 100_000_000;
+
+#[derive(Debug, Args)]
+#[command(
+    after_help = "Example:\n  latentia predict book.txt -o book.safetensors --generate 300 --plot curve.svg"
+)]
+pub(crate) struct PredictArgs {
+    /// Any file, read once as bytes, or - for standard input; optional with --model
+    #[arg(required_unless_present = "model")]
+    text: Option<PathBuf>,
+
+    /// Save the model, to resume from or to generate with
+    #[arg(short, long, value_name = "MODEL")]
+    output: Option<PathBuf>,
+
+    /// Resume from a saved model, with its settings
+    #[arg(long, conflicts_with_all = ["layers", "wiring", "no_memory", "memory_limit"])]
+    model: Option<PathBuf>,
+
+    /// Afterwards, continue the text by this many bytes
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(..=MOST_GENERATED))]
+    generate: Option<u32>,
+
+    /// Continue from these words
+    #[arg(long, value_name = "WORDS", requires = "generate")]
+    prompt: Option<String>,
+
+    /// Below 1 favours likely bytes, and 0 always takes the likeliest
+    #[arg(long, value_name = "T", default_value_t = 1.0, requires = "generate", value_parser = temperature)]
+    temperature: f64,
+
+    /// Draw the learning curve
+    #[arg(long, value_name = "FILE.svg", requires = "text")]
+    plot: Option<PathBuf>,
+
+    /// Layers in the stack, each four times slower than the one below; 1 is no hierarchy
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=MAX_LAYERS as i64))]
+    layers: Option<u8>,
+
+    /// How the layers are connected [default: window]
+    #[arg(long)]
+    wiring: Option<Wiring>,
+
+    /// Do without the memory's tables, and leave the work to the layers
+    #[arg(long)]
+    no_memory: bool,
+
+    /// The most that the memory's tables may take, in MiB
+    #[arg(long, value_name = "MIB", conflicts_with = "no_memory")]
+    memory_limit: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Wiring {
+    /// Each layer sees its last four inputs, and the memory helps
+    Window,
+    /// The original design, with its pooler and no memory: far slower and weaker
+    Source,
+}
+
+impl PredictArgs {
+    pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
+        self.check_outputs(console)?;
+        let mut stack = match &self.model {
+            Some(path) => load(path)?,
+            None => self.settings(seed).start()?,
+        };
+        let watcher = console.watcher();
+        let mut scores = hpm_stack::Report::default();
+        if let Some(path) = &self.text {
+            scores = learn(&mut stack, path, (&watcher).into())
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            // A blank model must not replace an earlier one.
+            ensure!(
+                stack.seen() > 0,
+                "{}: it is empty, so there is nothing to learn",
+                path.display()
+            );
+        }
+        if let Some(path) = &self.output {
+            write_model(path, KIND, &stack)?;
+        }
+        if let Some(path) = &self.plot {
+            write_text(path, &learning_curve(&scores).to_svg())?;
+        }
+
+        let mut report = report(&scores, stack.seen());
+        if let Some(length) = self.generate {
+            let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
+            let prompt = self.prompt.as_deref().unwrap_or_default();
+            let symbols = stack.generate_with(
+                prompt.as_bytes(),
+                length as usize,
+                self.temperature,
+                seed,
+                &watcher,
+            )?;
+            let bytes: Vec<u8> = symbols.into_iter().map(u8::try_from).try_collect()?;
+            let generated = String::from_utf8_lossy(&bytes);
+            report.text +=
+                &format!("seed         {seed}\n\n{}{}\n", printable(prompt), printable(&generated));
+            report.json["generated"] = generated.into();
+            report.json["seed"] = seed.into();
+        }
+        Ok(report)
+    }
+
+    fn check_outputs(&self, console: &Console) -> Result<()> {
+        let inputs =
+            [&self.text, &self.model].into_iter().flatten().map(PathBuf::as_path).collect_vec();
+        if let Some(path) = &self.output {
+            ensure!(self.output != self.plot, Usage("the model and the plot need a file each"));
+            console.check_model_output(path, &inputs)?;
+        }
+        console.check_outputs(&[], self.plot.as_deref(), &inputs)
+    }
+
+    fn settings(&self, seed: Option<u64>) -> Hpm {
+        let mut settings = match self.wiring {
+            None | Some(Wiring::Window) => Hpm::new(BYTES),
+            Some(Wiring::Source) => Hpm::source(BYTES),
+        };
+        if let Some(layers) = self.layers {
+            settings = settings.layers(layers.into());
+        }
+        if self.no_memory {
+            settings = settings.memory(false);
+        }
+        if let Some(mebibytes) = self.memory_limit {
+            settings = settings.memory_limit(usize::from(mebibytes).saturating_mul(1 << 20));
+        }
+        seed.map_or(settings, |seed| settings.seed(seed))
+    }
+}
+
+fn temperature(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..f64::INFINITY).contains(value))
+        .ok_or("expected a number from 0 up")
+}
+
+fn load(path: &Path) -> Result<Stack> {
+    let stack: Stack = ModelFile::open(path)?.load(KIND)?;
+    let alphabet = stack.settings().get_alphabet();
+    ensure!(
+        alphabet == BYTES,
+        "{}: this model is for {alphabet} symbols, not for bytes",
+        path.display()
+    );
+    Ok(stack)
+}
+
+/// One pass over a file or standard input, a chunk at a time.
+fn learn(stack: &mut Stack, path: &Path, progress: Progress) -> Result<hpm_stack::Report> {
+    let (mut source, length): (Box<dyn Read>, u64) = if path == Path::new("-") {
+        (Box::new(io::stdin().lock()), 0)
+    } else {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        (Box::new(file), length)
+    };
+    let (mut scores, mut chunk, mut done) = (hpm_stack::Report::default(), Vec::new(), 0);
+    while source.by_ref().take(CHUNK).read_to_end(&mut chunk)? > 0 {
+        scores.append(&stack.learn(&chunk)?);
+        done += chunk.len();
+        // A pipe has no length.
+        progress.report("predicting", done, done.max(length as usize))?;
+        chunk.clear();
+    }
+    Ok(scores)
+}
+
+fn report(scores: &hpm_stack::Report, seen: u64) -> Report {
+    let total = scores.total();
+    let scored = (total.symbols > 0).then_some(total);
+    let mut text = format!("bytes        {}", total.symbols);
+    if seen > total.symbols {
+        text += &format!(", after {} in the saved model", seen - total.symbols);
+    }
+    if let Some(total) = &scored {
+        text += &format!(
+            "\nbits a byte  {:.3}\naccuracy     {:.1}%",
+            total.bits_per_symbol(),
+            100.0 * total.accuracy()
+        );
+    }
+    let json = json!({
+        "symbols": total.symbols,
+        "seen": seen,
+        "bits_per_symbol": scored.as_ref().map(Tally::bits_per_symbol),
+        "accuracy": scored.as_ref().map(Tally::accuracy),
+    });
+    Report { text: text + "\n", json }
+}
+
+fn learning_curve(scores: &hpm_stack::Report) -> Figure {
+    let spans = scores.curve(CURVE_POINTS);
+    let panel = |title, quantity, value: fn(&Tally) -> f64| {
+        let overall = value(&scores.total());
+        Panel::new(title, "bytes read", quantity)
+            .line("as it learns", spans.iter().map(|span| (span.end as f64, value(span))))
+            .dashed("whole text", spans.iter().map(|span| (span.end as f64, overall)))
+    };
+    Figure::new("Each byte is predicted before it is learned")
+        .panel(panel("Cost", "bits a byte", Tally::bits_per_symbol))
+        .panel(panel("Accuracy", "bytes predicted right, %", |span| 100.0 * span.accuracy()))
+}
+
+/// Text that keeps its lines and tabs, but cannot steer the terminal.
+fn printable(text: &str) -> String {
+    let steers = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    text.replace("\r\n", "\n").replace('\r', "\n").replace(steers, "\u{FFFD}")
+}
