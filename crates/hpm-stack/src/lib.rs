@@ -1,1 +1,22 @@
-//! Predict a stream of symbols online, with a stack of sparse predictors and poolers.
+#![doc = include_str!("../README.md")]
+
+mod code;
+mod error;
+mod features;
+mod forecast;
+mod hierarchy;
+mod math;
+mod memory;
+mod network;
+mod pooler;
+mod report;
+mod settings;
+mod stack;
+
+pub use code::{CODE_BITS, CODE_ON, Code, Codebook};
+pub use error::Error;
+pub use linalg_core::{Error as MatrixError, Progress, Step};
+pub use pooler::{BLOCK, Pooler, Pooling};
+pub use report::{Report, Score, Tally};
+pub use settings::{Hpm, MAX_ALPHABET, MAX_LAYERS, Wiring};
+pub use stack::Stack;

@@ -1,0 +1,53 @@
+use hpm_stack::{Hpm, Stack};
+use serde_json::json;
+
+use crate::{Outcome, designs, prose};
+
+fn assert_resumes(settings: Hpm, len: usize) -> Result<usize, Box<dyn std::error::Error>> {
+    let mut stack = settings.start()?;
+    stack.learn(&prose(len, 0))?;
+    let file = serde_json::to_vec(&stack)?;
+    let mut loaded: Stack = serde_json::from_slice(&file)?;
+    assert_eq!((loaded.settings(), loaded.seen()), (settings, len as u64));
+    assert_eq!(loaded.learn(&prose(200, 1))?, stack.learn(&prose(200, 1))?);
+    Ok(file.len())
+}
+
+#[test]
+fn a_young_stack_is_small_and_resumes_exactly() -> Outcome {
+    for settings in designs() {
+        assert!(assert_resumes(settings, 1001)? < 4000);
+    }
+    Ok(())
+}
+
+#[test]
+fn saved_weights_resume_exactly() -> Outcome {
+    assert_resumes(Hpm::new(27).noise(true), 66_001)?;
+    assert_resumes(Hpm::source(27).layers(2), 101)?;
+    Ok(())
+}
+
+#[test]
+fn damage_is_refused() -> Outcome {
+    // Without a pooler this stack is small, and under the published rule it saves its weights.
+    let mut stack = Hpm::source(27).layers(1).memory(true).start()?;
+    stack.learn(&prose(100, 0))?;
+    let saved = serde_json::to_value(&stack)?;
+    serde_json::from_value::<Stack>(saved.clone())?;
+    for (place, value) in [
+        ("/settings/alphabet", json!(5)),
+        ("/settings/layers", json!(2)),
+        ("/state/separator", json!(27)),
+        ("/state/network/forks/energies/0", json!(-1.0)),
+        ("/state/memory/table/cells", json!([0])),
+        ("/state/memory/episodes/head", json!(1_000_000)),
+        ("/state/memory/averages/3", json!(2.0)),
+        ("/state/cursor/trails/0/ring/0", json!([512])),
+    ] {
+        let mut damaged = saved.clone();
+        *damaged.pointer_mut(place).ok_or(place)? = value;
+        assert!(serde_json::from_value::<Stack>(damaged).is_err(), "{place}");
+    }
+    Ok(())
+}
