@@ -108,8 +108,10 @@ fn context_reaches_the_lowest_layer_in_the_source_wirings() -> Outcome {
 }
 
 #[test]
-fn noise_caps_recall_at_nine_tenths() -> Outcome {
-    for (noise, expected) in [(false, 1.0), (true, 0.9)] {
+fn a_perfect_predictor_reaches_the_ceiling_of_recall() -> Outcome {
+    // With j bits kept and one added, j + 1 guesses among the ten score j / 10; but 10 / 11 at j = 10.
+    let ceiling = 0.9 - 0.9_f64.powi(10) / 11.0;
+    for (noise, expected) in [(false, 1.0), (true, ceiling)] {
         let mut stack = Hpm::new(3).noise(noise).recall(true).start()?;
         stack.learn(&[0_u8, 1, 2].repeat(100))?;
         let recall = stack.learn(&[0_u8, 1, 2].repeat(500))?.total().recall();
