@@ -12,7 +12,19 @@ use xshell::{Shell, cmd};
 use crate::{names, workspace_path};
 
 /// Every file that an experiment reads.
-pub const MANIFEST: &[Dataset] = &[MNIST, V1_V2, FMRI, CAMERA, GRASS, GRAVEL];
+pub const MANIFEST: &[Dataset] = &[
+    MNIST,
+    V1_V2,
+    FMRI,
+    CAMERA,
+    GRASS,
+    GRAVEL,
+    CBCL,
+    ALICE,
+    SHAKESPEARE,
+    AUSTEN_SHORT,
+    AUSTEN_LONG,
+];
 
 /// 5,000 handwritten digits, a row each: 784 pixels from 0 to 255, then the digit.
 pub const MNIST: Dataset = Dataset {
@@ -62,6 +74,47 @@ pub const GRAVEL: Dataset = Dataset {
     credit: PHOTO_CREDIT,
 };
 
+/// 2,429 faces of 19 x 19 pixels, a column each.
+pub const CBCL: Dataset = Dataset {
+    file: "CBCL_Face.mat",
+    address: "https://raw.githubusercontent.com/hiroyuki-kasai/NMFLibrary/ed44132dfe1b5495df685006b42259f0bd16bea3/data/CBCL_Face.mat",
+    sha256: "bf183d48b74fc6c7434eeb5123b7c7461e78c606c1a37d4116152f8868dc5254",
+    credit: "faces from face database 1 of the MIT Center for Biological and Computational Learning, as NMFLibrary ships it",
+};
+
+/// A novel of 152,089 bytes.
+pub const ALICE: Dataset = Dataset {
+    file: "alice29.txt",
+    address: "https://raw.githubusercontent.com/google/snappy/6281a07b7e08629884ec93a89fea6e05c62e599c/testdata/alice29.txt",
+    sha256: "7467306ee0feed4971260f3c87421154a05be571d944e9cb021a5713700c38f0",
+    credit: "Lewis Carroll's Alice's Adventures in Wonderland (public domain), as Snappy's test data has it",
+};
+
+/// Plays, in 1,115,394 bytes.
+pub const SHAKESPEARE: Dataset = Dataset {
+    file: "tinyshakespeare.txt",
+    address: "https://raw.githubusercontent.com/karpathy/char-rnn/6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare/input.txt",
+    sha256: "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
+    credit: "Shakespeare's plays (public domain), in the selection that Andrej Karpathy compiled",
+};
+
+/// The 1,912 bytes that the prediction memory's author loops.
+pub const AUSTEN_SHORT: Dataset = Dataset {
+    file: "hpm_old_medium.txt",
+    address: "https://raw.githubusercontent.com/hdilab/hpm/30d55369ff43791793bbe5ca5ca4b5cf290ff3a7/data/old_medium.txt",
+    sha256: "67bac516ab50084143f1cfe913554b606286d45401820fc02adcb101a60f3ccd",
+    credit: AUSTEN_CREDIT,
+};
+
+/// A passage of 7,041 bytes from the same source.
+pub const AUSTEN_LONG: Dataset = Dataset {
+    file: "hpm_short.txt",
+    address: "https://raw.githubusercontent.com/hdilab/hpm/30d55369ff43791793bbe5ca5ca4b5cf290ff3a7/data/short.txt",
+    sha256: "0d8734f0fe598b1b7cc5bc625a93fc122c99ef7d3c0b427255c07a9fe4f47098",
+    credit: AUSTEN_CREDIT,
+};
+
+const AUSTEN_CREDIT: &str = "a passage of Jane Austen (public domain), as hdilab/hpm ships it";
 const PHOTO_CREDIT: &str = "a photograph from the sample data of scikit-image (CC0)";
 
 /// A public file.

@@ -9,10 +9,13 @@ mod chi_square;
 pub mod data;
 pub mod experiments;
 mod generate;
+mod images;
 pub mod jobs;
+mod kneser_ney;
 mod names;
 mod number;
 mod oracle;
+mod prose;
 pub mod repro;
 
 use std::path::{Path, PathBuf};

@@ -4,10 +4,20 @@ mod binary;
 mod completion;
 mod dpp;
 mod fever;
+mod parts;
+mod prediction;
 
 use crate::repro::Experiment;
 
 /// Every experiment, in the order of the gallery.
 pub fn all() -> Vec<Experiment> {
-    [dpp::EXPERIMENTS, completion::EXPERIMENTS, fever::EXPERIMENTS, binary::EXPERIMENTS].concat()
+    [
+        dpp::EXPERIMENTS,
+        completion::EXPERIMENTS,
+        fever::EXPERIMENTS,
+        binary::EXPERIMENTS,
+        parts::EXPERIMENTS,
+        prediction::EXPERIMENTS,
+    ]
+    .concat()
 }

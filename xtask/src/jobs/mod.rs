@@ -5,6 +5,8 @@ mod completion;
 mod dpp;
 mod fever;
 mod io;
+mod parts;
+mod prediction;
 
 use std::io::Write;
 
@@ -14,7 +16,16 @@ use crate::bench::Job;
 
 /// Every job, in the order of the table.
 pub fn all() -> Vec<Job> {
-    [dpp::JOBS, io::JOBS, completion::JOBS, fever::JOBS, binary::JOBS].concat()
+    [
+        dpp::JOBS,
+        io::JOBS,
+        completion::JOBS,
+        fever::JOBS,
+        binary::JOBS,
+        parts::JOBS,
+        prediction::JOBS,
+    ]
+    .concat()
 }
 
 /// Does the work that a job gave a process to itself, and prints the reply. Both are JSON.
