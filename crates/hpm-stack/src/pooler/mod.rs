@@ -101,7 +101,7 @@ impl Weights {
     pub(crate) fn learn(&mut self, block: &[Code; BLOCK], code: &Code) -> Result<(), Error> {
         match self {
             Self::ThroughCode(pooler) => pooler.learn(block, code),
-            Self::Published(pooler) => _ = pooler.partial_fit(one_row(&dense(block)))?,
+            Self::Published(pooler) => pooler.partial_fit(one_row(&dense(block)))?,
         }
         Ok(())
     }

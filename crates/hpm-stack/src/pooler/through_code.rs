@@ -107,8 +107,8 @@ impl ThroughCode {
                     *byte = (weight.min(1.0) * UNIT + ROUND).to_bits() as u8;
                 }
             }
-            for input in 0..64 {
-                let bytes = row_mut::<_, STRIP>(row_mut::<_, CODE_BITS>(inputs, input), strip);
+            for (input, units) in inputs.as_chunks_mut::<CODE_BITS>().0.iter_mut().enumerate() {
+                let bytes = row_mut::<_, STRIP>(units, strip);
                 *bytes = std::array::from_fn(|unit| tile[unit][input]);
             }
         }
