@@ -1,1 +1,20 @@
-//! Learn non-negative parts from a stream, and encode in one pass: the non-negative sparse autoencoder.
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod fit;
+mod lateral;
+mod logistic;
+mod model;
+mod rule;
+mod samples;
+mod stream;
+
+pub use error::Error;
+pub use fit::{Fit, Nnsae};
+pub use linalg_core::{
+    Convergence, Error as MatrixError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
+};
+pub use model::Autoencoder;
+pub use nalgebra;
+pub use rule::{FullGradient, Lateral, Published, Rule};
+pub use stream::Stream;

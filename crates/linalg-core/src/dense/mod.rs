@@ -3,6 +3,7 @@
 //! The size of the problem alone fixes how work is split, so no result depends on the number of
 //! threads.
 
+mod cholesky;
 mod definite;
 mod eigen;
 mod eliminate;
@@ -11,6 +12,7 @@ mod jacobi;
 mod polar;
 mod product;
 
+pub use cholesky::Cholesky;
 pub use definite::{check_semidefinite, nearest_semidefinite};
 pub use eigen::SymmetricEigen;
 pub use eliminate::{eliminate, inverse_diagonal};

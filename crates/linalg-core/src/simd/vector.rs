@@ -102,7 +102,7 @@ fn combine<S: Simd, T: Real, const WIDTH: usize>(
 }
 
 /// Multiplies `target` by `factor`.
-pub fn scale(target: &mut [f64], factor: f64) {
+pub fn scale<T: Real>(target: &mut [T], factor: T) {
     vectorized(
         #[inline(always)]
         || target.iter_mut().for_each(|value| *value *= factor),

@@ -145,3 +145,23 @@ fn results_do_not_depend_on_the_threads() {
     let alone = run(1);
     assert!(alone == run(2) && alone == run(8));
 }
+
+#[test]
+fn cholesky_matches_nalgebra_and_refuses_what_is_not_definite() {
+    for order in [0, 1, 5, 70] {
+        let matrix = wishart(order);
+        let factor = dense::Cholesky::new((&matrix).into()).unwrap();
+        let expected = matrix.clone().cholesky().unwrap();
+        assert!((factor.lower().to_dmatrix() - expected.l()).amax() < 1e-10);
+        assert!((factor.inverse().to_dmatrix() - expected.inverse()).amax() < 1e-10);
+        assert!((factor.log_det() - expected.ln_determinant()).abs() < 1e-9);
+        let mut sides = random(order, 3, 1);
+        let solved = expected.solve(&sides);
+        factor.solve(sides.as_mut_slice());
+        assert!((sides - solved).amax() < 1e-10);
+    }
+    for corner in [1.0, -1.0, f64::NAN, f64::INFINITY] {
+        let matrix = DMatrix::from_row_slice(2, 2, &[1.0, 1.0, 1.0, corner]);
+        assert!(dense::Cholesky::new((&matrix).into()).is_none());
+    }
+}
