@@ -90,9 +90,9 @@ impl<'a> Nnsae<'a> {
         check_some("units", units)?;
         check_some("inputs", inputs)?;
         check_some("epochs", self.epochs.unwrap_or(1))?;
-        
+
         check_memory(units, inputs.saturating_mul(4), "use fewer units")?;
-check_batch(batch.unwrap_or(1), inputs.max(units))?;
+        check_batch(batch.unwrap_or(1), inputs.max(units))?;
         Ok(Autoencoder(match self.rule {
             Rule::Lateral(rule) => {
                 Network::Lateral(LateralNetwork::new(rule, units, inputs, batch, seed)?.into())
@@ -142,7 +142,7 @@ check_batch(batch.unwrap_or(1), inputs.max(units))?;
     ) -> Result<Fit<T>, Error> {
         check_some("rows", data.nrows())?;
         let (batch, round) = model.pace();
-        let passes = if self.epochs.is_some() { 1 } else { round.div_ceil(data.nrows()) };
+
         let most_rounds = self.epochs.unwrap_or(MOST_ROUNDS);
         let mut rng = Draw::Order.rng(self.seed);
         let mut order: Vec<usize> = (0..data.nrows()).collect();
@@ -151,12 +151,17 @@ check_batch(batch.unwrap_or(1), inputs.max(units))?;
         gather(data, &order[..watched.nrows()], &mut watched);
         let mut block = RowMatrix::zeros(256usize.next_multiple_of(batch), data.ncols());
         let mut history = History::default();
-        order = order.repeat(passes);
+        if matches!(model.0, Network::Lateral(_)) {
+            // It skips blank rows, so they must not count towards a round.
+            order.retain(|&row| (0..data.ncols()).any(|column| data[(row, column)] > T::default()));
+        }
+        let pass = order.len().max(1);
+        order = order.repeat(if self.epochs.is_some() { 1 } else { round.div_ceil(pass) });
         for _ in 0..most_rounds {
-            if self.epochs.is_none() && !history.errors.is_empty() {
+            if self.epochs.is_none() && history.invites_recruits() {
                 model.explore();
             }
-            order.chunks_mut(data.nrows()).for_each(|pass| pass.shuffle(&mut rng));
+            order.chunks_mut(pass).for_each(|rows| rows.shuffle(&mut rng));
             for (index, rows) in order.chunks(block.nrows()).enumerate() {
                 let done = history.errors.len() * order.len() + index * block.nrows();
                 self.progress.report("learning", done, most_rounds.saturating_mul(order.len()))?;
@@ -211,12 +216,19 @@ impl History {
         (1.0 - (lowest(recent) / lowest(earlier)).powi(2)).max(0.0)
     }
 
+    /// Recruits are tried in the first rounds, and then for as long as they bring a new record.
+    fn invites_recruits(&self) -> bool {
+        self.used.split_last().is_some_and(|(last, earlier)| {
+            earlier.len() < PATIENCE || earlier[1..].iter().all(|used| used < last)
+        })
+    }
+
     fn has_settled(&self) -> bool {
         let Some(recent) = self.used.last_chunk::<PATIENCE>() else {
             return false;
         };
-        // Among hundreds of units, one or two are always on the edge.
-        let slack = recent[0] / 50;
+        // Among many units, a few are always on the edge.
+        let slack = recent[0] / 30;
         self.gain() < TOLERANCE && recent.iter().all(|used| used.abs_diff(recent[0]) <= slack)
     }
 }

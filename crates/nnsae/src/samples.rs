@@ -45,7 +45,7 @@ pub(crate) fn check<T: Real>(
     outcomes.into_iter().collect()
 }
 
-/// The largest of values that are at least 0.
+/// The largest value, or 0 if none is positive.
 pub(crate) fn peak<T: Real>(values: &[T]) -> f64 {
     const LANES: usize = 32;
     let larger = |first: T, second: T| if second > first { second } else { first };

@@ -30,8 +30,8 @@ impl<'a, T: Real> Stream<'a, T> {
         let capacity = (RESERVOIR_BYTES / size_of::<T>() / model.inputs()).max(model.pace().0);
         let rng = Draw::Reservoir.rng(settings.seed);
         // Pages that no row reaches are never touched, so a short stream does not pay for them.
-let reservoir = Vec::with_capacity(capacity * model.inputs());
-Self { settings, model, reservoir, capacity, passing: Vec::new(), seen: 0, rng }
+        let reservoir = Vec::with_capacity(capacity * model.inputs());
+        Self { settings, model, reservoir, capacity, passing: Vec::new(), seen: 0, rng }
     }
 
     /// Takes the next rows. After an error the stream is as it was.

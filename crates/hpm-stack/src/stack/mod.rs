@@ -29,9 +29,6 @@ pub struct Stack {
     settings: Hpm,
     codebook: Codebook,
     state: State,
-    /// The whole stream, while that is the smaller thing to save.
-    #[cfg(feature = "serde")]
-    opening: Vec<u16>,
 }
 
 /// Everything that changes as a stack learns.
@@ -71,13 +68,7 @@ impl Stack {
             separator: 0,
             cursor: Cursor { trails, thread: Thread::default(), latest: 0 },
         };
-        Ok(Self {
-            settings,
-            codebook: Codebook::new(settings.alphabet, settings.seed)?,
-            state,
-            #[cfg(feature = "serde")]
-            opening: Vec::new(),
-        })
+        Ok(Self { settings, codebook: Codebook::new(settings.alphabet, settings.seed)?, state })
     }
 
     /// The settings that it was started with.
@@ -164,8 +155,7 @@ impl Stack {
         let State { hierarchy, cursor, separator, .. } = &mut self.state;
         cursor.follow(&outlook, symbol, *separator);
         hierarchy.learn(wiring, &mut cursor.trails, code)?;
-        #[cfg(feature = "serde")]
-        self.note(symbol);
+
         Ok(Score { bits: probability.recip().log2(), is_right, recall })
     }
 

@@ -1,7 +1,4 @@
-//! Saving and loading.
-//!
-//! The weights take over ten megabytes however little they have learned. So a young stack is saved
-//! as its settings and its stream, and loading it learns the stream again.
+//! Saving, and the checks on loading.
 
 use std::borrow::Cow;
 
@@ -9,40 +6,19 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Stack, State};
 use crate::hierarchy::Trail;
-use crate::{Error, Hpm, Pooling};
-
-/// The longest stream that is saved in place of the weights.
-const OPENING: u64 = 1 << 16;
+use crate::{Error, Hpm};
 
 #[derive(Serialize, Deserialize)]
 struct Saved<'a> {
     settings: Hpm,
-    opening: Cow<'a, [u16]>,
-    state: Option<Cow<'a, State>>,
+    state: Cow<'a, State>,
 }
 
 impl Stack {
-    /// Keeps `symbol`, just learned, if the stream is still quick to learn again.
-    pub(super) fn note(&mut self, symbol: usize) {
-        if self.seen() <= OPENING && self.settings.pooling == Pooling::ThroughCode {
-            self.opening.push(symbol as u16);
-        } else {
-            self.opening = Vec::new();
-        }
-    }
-
     fn load(saved: Saved<'_>) -> Result<Self, Error> {
-        // Measuring recall changes no weight, and would only slow the loading.
-        let mut stack = saved.settings.recall(false).start()?;
-        match saved.state {
-            Some(state) => {
-                stack.check_state(&state)?;
-                stack.state = state.into_owned();
-            }
-            None if saved.opening.len() as u64 <= OPENING => _ = stack.learn(&saved.opening)?,
-            None => return Err(Error::Corrupt { part: "stream" }),
-        }
-        Ok(Self { settings: saved.settings, ..stack })
+        let stack = saved.settings.start()?;
+        stack.check_state(&saved.state)?;
+        Ok(Self { state: saved.state.into_owned(), ..stack })
     }
 
     /// Checks `state` against the shapes of this new stack.
@@ -68,10 +44,7 @@ impl Stack {
 
 impl Serialize for Stack {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let is_young = self.opening.len() as u64 == self.seen();
-        let state = (!is_young).then_some(Cow::Borrowed(&self.state));
-        Saved { settings: self.settings, opening: Cow::Borrowed(&self.opening), state }
-            .serialize(serializer)
+        Saved { settings: self.settings, state: Cow::Borrowed(&self.state) }.serialize(serializer)
     }
 }
 

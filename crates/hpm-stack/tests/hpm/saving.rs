@@ -3,34 +3,25 @@ use serde_json::json;
 
 use crate::{Outcome, designs, prose};
 
-fn assert_resumes(settings: Hpm, len: usize) -> Result<usize, Box<dyn std::error::Error>> {
+fn assert_resumes(settings: Hpm, len: usize) -> Outcome {
     let mut stack = settings.start()?;
     stack.learn(&prose(len, 0))?;
     let file = serde_json::to_vec(&stack)?;
     let mut loaded: Stack = serde_json::from_slice(&file)?;
     assert_eq!((loaded.settings(), loaded.seen()), (settings, len as u64));
     assert_eq!(loaded.learn(&prose(200, 1))?, stack.learn(&prose(200, 1))?);
-    Ok(file.len())
-}
-
-#[test]
-fn a_young_stack_is_small_and_resumes_exactly() -> Outcome {
-    for settings in designs() {
-        assert!(assert_resumes(settings, 1001)? < 4000);
-    }
     Ok(())
 }
 
 #[test]
-fn saved_weights_resume_exactly() -> Outcome {
-    assert_resumes(Hpm::new(27).noise(true), 66_001)?;
-    assert_resumes(Hpm::source(27).layers(2), 101)?;
-    Ok(())
+fn every_design_resumes_exactly() -> Outcome {
+    designs().into_iter().try_for_each(|settings| assert_resumes(settings, 1001))?;
+    assert_resumes(Hpm::source(27).layers(2), 101)
 }
 
 #[test]
 fn damage_is_refused() -> Outcome {
-    // Without a pooler this stack is small, and under the published rule it saves its weights.
+    // Without a pooler this stack is small.
     let mut stack = Hpm::source(27).layers(1).memory(true).start()?;
     stack.learn(&prose(100, 0))?;
     let saved = serde_json::to_value(&stack)?;

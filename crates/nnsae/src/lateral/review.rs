@@ -15,8 +15,6 @@ const GRACE: usize = 12;
 const LARGE_SHARE: f64 = 0.015;
 /// One that explains less than this share goes, however clean.
 const SMALL_SHARE: f64 = 1e-4;
-/// A recruit must promise this many times what it takes to stay, or units would come and go.
-const HYSTERESIS: f64 = 1.5;
 
 #[derive(Debug, Clone, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -46,18 +44,17 @@ impl Review {
         let mut residual = encoder.residual(batch);
         let used = encoder.used_units();
         let (variance, noise) = (variance(batch), Noise::new(&residual, used.len()));
-        let threshold = (rule.significance * noise.variance).min(LARGE_SHARE * variance)
-            .max(SMALL_SHARE * variance + 1e-7);
+        let floor = SMALL_SHARE * variance + 1e-7;
+        let threshold = (rule.significance * noise.variance).min(LARGE_SHARE * variance).max(floor);
         let surplus = surplus_units(encoder, moments, &used, threshold);
         let blank = vec![T::default(); batch.ncols()];
         let changes: Vec<(usize, Vec<T>)> = if surplus.is_empty() {
             let idle = (0..encoder.gains.len()).filter(|unit| used.binary_search(unit).is_err());
             let (promise, most) = match std::mem::take(&mut self.is_exploring) {
                 // Too many at once would take over single inputs, and leave no noise to judge by.
-                true => {
-                    (0.0, (2 + used.len() / 4).min(noise.dimensions / 5))
-                }
-                false => (HYSTERESIS * threshold, used.len().max(8)),
+                true => (0.0, (2 + used.len() / 4).min(noise.dimensions / 5)),
+                // A recruit that splits a unit in two shows only a fraction of its gain beforehand.
+                false => (threshold.min(LARGE_SHARE / 2.5 * variance + floor), used.len().max(8)),
             };
             idle.zip(missing_parts(&mut residual, promise)).take(most).collect()
         } else {
