@@ -1,0 +1,116 @@
+//! The ellipsoid of least volume that covers a set of points.
+//!
+//! Its dual is the D-optimal design for a linear model with an intercept. `hull` finds coordinates
+//! in which the points are well spread, `search` solves the design on a small working set that
+//! passes over all points renew, and `result` turns it into an ellipsoid that survives rounding.
+
+mod hull;
+mod interior;
+mod lifted;
+mod metric;
+mod prune;
+mod result;
+mod search;
+mod wolfe;
+
+use linalg_core::{Progress, Real, View, check_memory};
+
+use crate::Error;
+use hull::Hull;
+pub use result::Ellipsoid;
+
+/// Settings for the minimum-volume enclosing [`Ellipsoid`].
+///
+/// ```
+/// use opt_design::{Enclose, row_major};
+///
+/// let corners = [0.0, 0.0, 4.0, 0.0, 0.0, 2.0, 4.0, 2.0];
+/// let ellipse = Enclose::new().run(&row_major(&corners, 4, 2)?)?;
+/// assert!((ellipse.log_volume().exp() - 4.0 * std::f64::consts::PI).abs() < 1e-5);
+/// assert!(ellipse.level(&[4.0, 2.0])? <= 1.0);
+/// # Ok::<(), opt_design::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct Enclose<'a> {
+    tolerance: f64,
+    max_passes: usize,
+    progress: Progress<'a>,
+}
+
+impl Default for Enclose<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'a> Enclose<'a> {
+    /// The tolerance unless another is set.
+    pub const TOLERANCE: f64 = 1e-7;
+
+    /// The default settings.
+    pub fn new() -> Self {
+        Self { tolerance: Self::TOLERANCE, max_passes: 500, progress: Progress::default() }
+    }
+
+    /// How far the logarithm of the volume may lie above the least possible.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// The most passes of the search over the points; 500 by default. The ellipsoid covers them
+    /// however early it stops.
+    pub fn max_passes(self, max_passes: usize) -> Self {
+        Self { max_passes, ..self }
+    }
+
+    /// A callback that watches the work, and can cancel it.
+    pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
+        Self { progress: progress.into(), ..self }
+    }
+
+    /// Covers the rows of `points`. For m points in n dimensions a pass costs O(mn²), and the
+    /// points are not copied.
+    ///
+    /// # Errors
+    /// If there are no points, a value is not finite, a column's range has no square in `f64`,
+    /// a setting is out of range, the work is too large, or it is cancelled.
+    pub fn run<'m, T: Real>(&self, points: impl Into<View<'m, T>>) -> Result<Ellipsoid, Error> {
+        let points = points.into();
+        if !(self.tolerance > 0.0 && self.tolerance.is_finite()) {
+            let (what, allowed) = ("the tolerance", "positive and finite");
+            return Err(Error::Setting { what, value: self.tolerance, allowed });
+        }
+        if self.max_passes == 0 {
+            let (what, allowed) = ("the limit on passes", "at least 1");
+            return Err(Error::Setting { what, value: 0.0, allowed });
+        }
+        if points.nrows() == 0 || points.ncols() == 0 {
+            return Err(Error::Empty("points"));
+        }
+        check_memory(points.ncols(), 8 * points.ncols(), "a point is a row; use fewer columns")?;
+        let hull = Hull::of(points, self.progress)?;
+        if hull.dimension() == 0 {
+            return Ok(Ellipsoid::point(hull));
+        }
+        let design = search::optimal_design(points, &hull, self)?;
+        Ok(Ellipsoid::covering(points, &hull, design))
+    }
+}
+
+/// How far the logarithm of the volume can be from the least, if the furthest point is at this
+/// squared Mahalanobis distance under a design.
+fn gap(dimension: usize, furthest: f64) -> f64 {
+    let dimension = dimension as f64;
+    (dimension / 2.0 * (furthest / dimension).ln()).max(0.0)
+}
+
+fn largest(values: &[f64]) -> f64 {
+    values.iter().copied().fold(0.0, f64::max)
+}
+
+/// At most `count` of the items, evenly spaced.
+fn spread(items: &[usize], count: usize) -> impl Iterator<Item = usize> {
+    let count = count.min(items.len());
+    (0..count).map(move |index| items[index * items.len() / count])
+}
