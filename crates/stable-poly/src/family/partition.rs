@@ -1,0 +1,112 @@
+use super::elementary::elementary;
+use super::{Elementary, log_indicator};
+use crate::error::check_index;
+use crate::logs::{counts, descending};
+use crate::{Error, Matroid, Polynomial, SetWeight};
+
+/// The sets that take a quota of items from each part.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PartitionMatroid {
+    parts: Vec<usize>,
+    quotas: Vec<usize>,
+    members: Vec<Vec<usize>>,
+}
+
+impl PartitionMatroid {
+    /// Item i lies in part `parts[i]`, and part j gives `quotas[j]` items.
+    ///
+    /// # Errors
+    /// A part has no quota, or fewer items than its quota.
+    pub fn new(parts: &[usize], quotas: &[usize]) -> Result<Self, Error> {
+        let mut members = vec![Vec::new(); quotas.len()];
+        for (item, &part) in parts.iter().enumerate() {
+            check_index("part", part, quotas.len())?;
+            members[part].push(item);
+        }
+        for (index, (members, &quota)) in members.iter().zip(quotas).enumerate() {
+            if quota > members.len() {
+                let requirement = "at most the size of its part";
+                return Err(Error::Value {
+                    what: "quota",
+                    index,
+                    value: quota as f64,
+                    requirement,
+                });
+            }
+            Elementary::new(members.len(), quota)?;
+        }
+        Ok(Self { parts: parts.to_vec(), quotas: quotas.to_vec(), members })
+    }
+
+    /// The part of each item.
+    pub fn parts(&self) -> &[usize] {
+        &self.parts
+    }
+
+    /// The quota of each part.
+    pub fn quotas(&self) -> &[usize] {
+        &self.quotas
+    }
+
+    /// The items of each part.
+    pub fn members(&self) -> &[Vec<usize>] {
+        &self.members
+    }
+
+    /// The sum of the quotas.
+    pub fn size(&self) -> usize {
+        self.quotas.iter().sum()
+    }
+}
+
+impl Polynomial for PartitionMatroid {
+    fn variables(&self) -> usize {
+        self.parts.len()
+    }
+    fn degree(&self) -> Option<usize> {
+        Some(self.size())
+    }
+    fn is_multi_affine(&self) -> bool {
+        true
+    }
+    fn is_stable(&self) -> bool {
+        true
+    }
+
+    fn evaluate(&self, tilt: &[f64], marginals: &mut [f64]) -> f64 {
+        let mut log_value = 0.0;
+        for (members, &quota) in self.members.iter().zip(&self.quotas) {
+            let logs: Vec<f64> = members.iter().map(|&item| tilt[item]).collect();
+            let mut chances = vec![0.0; logs.len()];
+            log_value += elementary(&logs, quota, &mut chances);
+            members.iter().zip(chances).for_each(|(&item, chance)| marginals[item] = chance);
+        }
+        log_value
+    }
+
+    fn vertex(&self, direction: &[f64]) -> Vec<f64> {
+        let mut room = self.quotas.clone();
+        let fits = |&item: &usize| {
+            let room = &mut room[self.parts[item]];
+            room.checked_sub(1).map(|left| *room = left).is_some()
+        };
+        counts(descending(direction).into_iter().filter(fits), self.parts.len())
+    }
+}
+
+impl SetWeight for PartitionMatroid {
+    fn log_weight(&self, set: &[usize]) -> f64 {
+        log_indicator(self, self.size(), set)
+    }
+}
+
+impl Matroid for PartitionMatroid {
+    fn items(&self) -> usize {
+        self.parts.len()
+    }
+
+    fn is_independent(&self, set: &[usize]) -> bool {
+        let taken = counts(set.iter().map(|&item| self.parts[item]), self.quotas.len());
+        taken.iter().zip(&self.quotas).all(|(&taken, &quota)| taken <= quota as f64)
+    }
+}
