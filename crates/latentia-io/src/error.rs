@@ -105,9 +105,10 @@ pub enum ErrorKind {
     )]
     RepeatedColumn { name: String, count: usize },
     #[error(
-        "there are {found} columns of numbers where the model needs {expected}; choose them with --columns or --drop"
+        "there are {found} columns of numbers where the model needs {expected}; {}",
+        if *fits_transposed { "the rows would fit, so pass --transpose, or leave it out if you did" } else { "choose them with --columns or --drop" }
     )]
-    ColumnCount { found: usize, expected: usize },
+    ColumnCount { found: usize, expected: usize, fits_transposed: bool },
     #[error("this is not a Latentia model")]
     NotAModel,
     #[error("this is a {found:?} model, where {expected:?} is needed")]

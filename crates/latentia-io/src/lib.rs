@@ -2,6 +2,7 @@
 
 mod array;
 mod error;
+mod exact;
 mod model;
 mod note;
 #[cfg(feature = "plot")]
@@ -19,6 +20,7 @@ mod write;
 pub use nalgebra;
 
 pub use crate::error::{Column, Error, ErrorKind, Place};
+pub use crate::exact::ExactTable;
 pub use crate::model::{ModelFile, write_model};
 pub use crate::note::Note;
 pub use crate::prepare::{Missing, Scale, Scaling};

@@ -200,6 +200,9 @@ impl Reader {
         array: Array,
         notes: &mut Vec<Note>,
     ) -> Result<(Frame, Original)> {
+        if array.imaginary.is_some() {
+            return Err(array::complex_refused());
+        }
         Ok((self.select(Frame::unnamed(array.to_matrix()?), notes)?, Original::Array(array)))
     }
 

@@ -112,8 +112,10 @@ impl Schema {
 
     /// Checks the number of columns, and scales them as the first table's were.
     pub(crate) fn finish(&self, table: &mut Table) -> Result<()> {
-        if table.ncols() != self.ncols() {
-            return Err(ErrorKind::ColumnCount { found: table.ncols(), expected: self.ncols() });
+        let (found, expected) = (table.ncols(), self.ncols());
+        if found != expected {
+            let fits_transposed = table.original_len() == expected;
+            return Err(ErrorKind::ColumnCount { found, expected, fits_transposed });
         }
         if let Some(scaling) = &self.scaling {
             table.frame.matrix = table.frame.matrix.map(|j, x| scaling.apply(j, x))?;

@@ -137,17 +137,27 @@ impl Variable {
     }
 
     fn read(&self, stream: impl Read, big_endian: bool) -> Result<Array> {
-        if self.flags & COMPLEX != 0 {
-            return Err(ErrorKind::unsupported(
-                "complex numbers",
-                "save their real parts or magnitudes",
-            ));
-        }
-        let shape = shape_of(&self.dimensions, false)?;
         // One byte more reaches the end of a compressed stream, where its checksum is tested.
         let bytes = read_limited(stream.take(self.length + 1))?;
-        let (kind, range) =
-            Blocks { bytes: &bytes, at: self.values_at, big_endian }.next().ok_or(CUT_SHORT)?;
+        let mut blocks = Blocks { bytes: &bytes, at: self.values_at, big_endian };
+        let real = blocks.next().ok_or(CUT_SHORT)?;
+        if self.flags & COMPLEX == 0 {
+            return self.part(bytes, real, big_endian);
+        }
+        let (kind, range) = blocks.next().ok_or(CUT_SHORT)?;
+        let imaginary =
+            self.part(bytes[range.clone()].to_vec(), (kind, 0..range.len()), big_endian)?;
+        Ok(self.part(bytes, real, big_endian)?.with_imaginary(imaginary))
+    }
+
+    /// The real or the imaginary parts, from their block.
+    fn part(
+        &self,
+        bytes: Vec<u8>,
+        (kind, range): (u32, Range<usize>),
+        big_endian: bool,
+    ) -> Result<Array> {
+        let shape = shape_of(&self.dimensions, false)?;
         let element = ELEMENTS.iter().find(|entry| entry.1 == kind).ok_or(CUT_SHORT)?.0;
         let array = Array::new(Bytes::Owned(bytes), range, element, big_endian, shape)?;
         // MATLAB stores whole doubles in the smallest integer type that holds them.

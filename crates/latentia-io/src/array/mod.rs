@@ -65,6 +65,8 @@ pub(crate) struct Array {
     element: Element,
     big_endian: bool,
     pub(crate) shape: Shape,
+    /// The other half of a complex array.
+    pub(crate) imaginary: Option<Box<Array>>,
 }
 
 impl Array {
@@ -86,7 +88,23 @@ impl Array {
             element,
             big_endian,
             shape,
+            imaginary: None,
         })
+    }
+
+    fn with_imaginary(self, imaginary: Self) -> Self {
+        Self { imaginary: Some(Box::new(imaginary)), ..self }
+    }
+
+    /// The exact value at (`i`, `j`), if the array holds 64-bit integers.
+    pub(crate) fn long_integer(&self, i: usize, j: usize) -> Option<i128> {
+        let raw = self.cell(i, j).try_into().ok()?;
+        let bits = if self.big_endian { u64::from_be_bytes(raw) } else { u64::from_le_bytes(raw) };
+        match self.element {
+            Element::I64 => Some(bits.cast_signed().into()),
+            Element::U64 => Some(bits.into()),
+            _ => None,
+        }
     }
 
     /// The values as floats, in place where the file's bytes will serve.
@@ -198,6 +216,10 @@ fn choose(names: Vec<String>, name: Option<&str>) -> Result<usize> {
         None if names.len() == 1 => Ok(0),
         None => Err(ErrorKind::SeveralArrays { names }),
     }
+}
+
+pub(crate) fn complex_refused() -> ErrorKind {
+    ErrorKind::unsupported("complex numbers", "save their real parts or magnitudes")
 }
 
 /// Refuses `FILE:NAME` for a format that has no names.

@@ -4,16 +4,25 @@ use std::io::{self, Read, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use super::{Array, CUT_OFF, Content, Element, shape_of};
+use super::{Array, CUT_OFF, Content, Element, complex_refused, shape_of};
 use crate::error::{ErrorKind, Result};
-use crate::source::Bytes;
+use crate::source::{Bytes, reserve};
 use crate::table::Shape;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const BAD_HEADER: ErrorKind = ErrorKind::Damaged("its NumPy header is incomplete");
 
 pub(super) fn read(bytes: Bytes) -> Result<Array> {
-    let Header { element, big_endian, shape, start } = Header::parse(&bytes)?;
+    let (Header { element, big_endian, shape, start }, is_complex) = Header::parse_any(&bytes)?;
+    if is_complex {
+        let part = |which: usize| {
+            let mut values = reserve(bytes.len() / 2)?;
+            values.extend(bytes[start..].chunks(element.size()).skip(which).step_by(2).flatten());
+            let range = 0..values.len();
+            Array::new(Bytes::Owned(values), range, element, big_endian, shape)
+        };
+        return Ok(part(0)?.with_imaginary(part(1)?));
+    }
     let range = start..bytes.len();
     Array::new(bytes, range, element, big_endian, shape)
 }
@@ -29,6 +38,12 @@ pub(super) struct Header {
 
 impl Header {
     pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
+        let (header, is_complex) = Self::parse_any(bytes)?;
+        if is_complex { Err(complex_refused()) } else { Ok(header) }
+    }
+
+    /// The header, and whether each value is a complex pair of its elements.
+    fn parse_any(bytes: &[u8]) -> Result<(Self, bool)> {
         let (prefix, dictionary) = split_header(bytes).ok_or(BAD_HEADER)?;
         screen(dictionary)?;
         // Python 2 marks long integers with an L, which `npyz` rejects.
@@ -39,13 +54,21 @@ impl Header {
             return Err(not_real("record"));
         };
         let name = kind.to_string();
-        let element = Element::ALL.into_iter().find(|&element| code(element) == name[1..]);
+        let (wanted, is_complex) = match &name[1..] {
+            "c8" => ("f4", true),
+            "c16" => ("f8", true),
+            other => (other, false),
+        };
+        let element = Element::ALL.into_iter().find(|&element| code(element) == wanted);
         let element = element.ok_or_else(|| not_real(&name))?;
         let length = |&length: &u64| usize::try_from(length).unwrap_or(usize::MAX);
         let dimensions: Vec<_> = header.shape().iter().map(length).collect();
         let shape = shape_of(&dimensions, header.order() == Order::C)?;
         let big_endian = kind.endianness() == Endianness::Big;
-        Ok(Self { element, big_endian, shape, start: prefix.len() + dictionary.len() })
+        Ok((
+            Self { element, big_endian, shape, start: prefix.len() + dictionary.len() },
+            is_complex,
+        ))
     }
 }
 

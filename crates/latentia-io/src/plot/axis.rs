@@ -13,6 +13,7 @@ const MARGIN: f64 = 0.04;
 /// Values that differ by less than this share of their size count as constant.
 const RESOLUTION: f64 = 1e-9;
 const MOST_LOG_TICKS: f64 = 7.0;
+const MOST_INDEX_TICKS: f64 = 14.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
@@ -103,6 +104,11 @@ impl Axis {
     pub(super) fn tick_step(self) -> Option<f64> {
         let decades = self.range.1 - self.range.0;
         matches!(self.scale, Scale::Log { .. }).then(|| (decades / MOST_LOG_TICKS).ceil())
+    }
+
+    /// The same for an axis of indices, which must have no ticks between them.
+    pub(super) fn index_step(self) -> Option<f64> {
+        (self.range.1 - self.range.0 <= MOST_INDEX_TICKS).then_some(1.0)
     }
 
     pub(super) fn tick_format(self) -> TickFormat {

@@ -150,7 +150,8 @@ fn panel(panel: &Panel) -> (Vec<Plot>, Layout) {
         .with_y_axis_max(y.range.1);
     (layout.x_range, layout.y_range) = (x.range, y.range);
     (layout.data_x_range, layout.data_y_range) = (Some(x.range), Some(y.range));
-    (layout.x_tick_step, layout.y_tick_step) = (x.tick_step(), y.tick_step());
+    let step = if panel.heatmap.is_some() { Axis::index_step } else { Axis::tick_step };
+    (layout.x_tick_step, layout.y_tick_step) = (step(x), step(y));
     if let Some(colours) = colours {
         layout = layout.with_colorbar_tick_format(colours.tick_format());
     }

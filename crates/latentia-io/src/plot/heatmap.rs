@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use kuva::plot::{self, ColorMap};
 use kuva::render::plots::Plot;
 
@@ -12,21 +12,26 @@ const MOST_CELLS_A_SIDE: usize = 100;
 
 #[derive(Clone, Debug)]
 pub(super) struct Heatmap {
-    /// The shape of the matrix before averaging.
+    /// The shape of the matrix before pooling.
     shape: (usize, usize),
     cells: Vec<Vec<f64>>,
 }
 
 impl Heatmap {
-    pub(super) fn new(shape: (usize, usize), entry: impl Fn(usize, usize) -> f64) -> Self {
-        let row_of_means = |rows: std::ops::Range<usize>| {
-            blocks(shape.1)
-                .map(|columns| {
-                    finite_mean(iproduct!(rows.clone(), columns).map(|(i, j)| entry(i, j)))
-                })
-                .collect()
+    /// `pool` makes a cell of the finite entries of a block, and gives NaN if there are none.
+    pub(super) fn new(
+        shape: (usize, usize),
+        entry: impl Fn(usize, usize) -> f64,
+        pool: fn(&[f64]) -> f64,
+    ) -> Self {
+        let row_of_cells = |rows: std::ops::Range<usize>| {
+            let cell = |columns: std::ops::Range<usize>| {
+                let entries = iproduct!(rows.clone(), columns).map(|(i, j)| entry(i, j));
+                pool(&entries.filter(|value| value.is_finite()).collect_vec())
+            };
+            blocks(shape.1).map(cell).collect()
         };
-        let cells = blocks(shape.0).map(row_of_means).collect();
+        let cells = blocks(shape.0).map(row_of_cells).collect();
         Self { shape, cells }
     }
 
@@ -83,9 +88,10 @@ fn blocks(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
     (0..count).map(move |block| block * length / count..(block + 1) * length / count)
 }
 
-/// NaN when no value is finite.
-fn finite_mean(values: impl Iterator<Item = f64>) -> f64 {
-    let finite = values.filter(|value| value.is_finite());
-    let (sum, count) = finite.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+pub(super) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+pub(super) fn peak(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::NAN, f64::max)
 }

@@ -2,7 +2,7 @@
 
 use nalgebra::{Dim, Matrix, RawStorage, Scalar};
 
-use super::heatmap::Heatmap;
+use super::heatmap::{Heatmap, mean, peak};
 use super::images::Images;
 
 /// One pair of axes with its series.
@@ -70,7 +70,19 @@ impl Panel {
         y_label: impl Into<String>,
         matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
     ) -> Self {
-        let heatmap = Heatmap::new(matrix.shape(), |row, column| matrix[(row, column)].into());
+        let heatmap = Heatmap::new(matrix.shape(), |i, j| matrix[(i, j)].into(), mean);
+        Self { heatmap: Some(heatmap), ..Self::new(title, x_label, y_label) }
+    }
+
+    /// As [`heatmap`](Self::heatmap), but a block shows its highest value, so that the few large
+    /// entries of a sparse matrix keep their size.
+    pub fn peak_heatmap<T: Scalar + Copy + Into<f64>, R: Dim, C: Dim>(
+        title: impl Into<String>,
+        x_label: impl Into<String>,
+        y_label: impl Into<String>,
+        matrix: &Matrix<T, R, C, impl RawStorage<T, R, C>>,
+    ) -> Self {
+        let heatmap = Heatmap::new(matrix.shape(), |i, j| matrix[(i, j)].into(), peak);
         Self { heatmap: Some(heatmap), ..Self::new(title, x_label, y_label) }
     }
 

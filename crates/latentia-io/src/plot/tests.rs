@@ -43,6 +43,7 @@ fn degenerate_values_give_finite_drawings() {
             .panel(scale(blank().line("a", points()).points("b", points()).backdrop("c", points())))
             .panel(scale(blank().bars("a", values.iter().copied().enumerate())))
             .panel(scale(Panel::heatmap("panel", "x", "y", &matrix)))
+            .panel(scale(Panel::peak_heatmap("panel", "x", "y", &matrix.transpose())))
             .to_svg();
         assert!(!svg.contains("NaN") && !svg.contains("inf"), "{values:?}");
     }
@@ -73,6 +74,15 @@ fn missing_cells_are_gaps() {
         svg(Panel::heatmap("", "", "", &matrix)).matches("fill=\"none\"").count()
     };
     assert_eq!(unfilled(f64::NAN), unfilled(2.5) + 1);
+}
+
+#[test]
+fn lone_entries_of_a_wide_matrix_keep_their_size() {
+    let lone = DMatrix::from_fn(2, 400, |i, j| f64::from(j == 200 * i));
+    let filled = DMatrix::from_fn(2, 400, |i, j| f64::from(j / 4 == 50 * i));
+    let peaks = svg(Panel::peak_heatmap("", "", "", &lone));
+    assert!(peaks == svg(Panel::heatmap("", "", "", &filled)));
+    assert!(peaks != svg(Panel::heatmap("", "", "", &lone)));
 }
 
 #[test]

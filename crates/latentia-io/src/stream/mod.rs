@@ -157,6 +157,13 @@ impl Blocks {
                 Err(ErrorKind::NoCompleteRows) => {
                     self.notes.add(vec![Note::DroppedRows((0..table.nrows()).collect())], offset);
                 }
+                Err(ErrorKind::ColumnCount { found, expected, .. }) => {
+                    // The advice depends on the file's rows, of which a block has only some.
+                    while self.passed <= expected && matches!(self.next_unprepared(), Ok(Some(_))) {
+                    }
+                    let fits_transposed = self.passed == expected;
+                    return Err(ErrorKind::ColumnCount { found, expected, fits_transposed });
+                }
                 Err(kind) => return Err(offset.shift(kind)),
                 Ok(()) => {
                     self.notes.add(std::mem::take(&mut table.notes), offset);

@@ -13,6 +13,7 @@ mod footer;
 mod header;
 mod layout;
 mod lines;
+pub(crate) mod literals;
 mod number;
 mod numeric_header;
 mod profile;

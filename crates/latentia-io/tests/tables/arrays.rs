@@ -131,7 +131,7 @@ fn what_cannot_be_read_is_named() {
         (npy("<f8", "False", "(1000000, 1000000)", &[0; 8]), "claims more"),
         (npy("<f8", "False", &"(".repeat(60), &[]), "record"),
         (b"\x93NUMPY\x02\0\xff\xff\xff\xff{".to_vec(), "incomplete"),
-        (npy("<c8", "False", "(1,)", &[0; 8]), "<c8"),
+        (npy("<c8", "False", "(1,)", &[0; 8]), "complex numbers"),
         (npy("|u1", "False", "(2, 2, 2)", &[0; 8]), "[2, 2, 2]"),
         (npy("|u1", "False", "(0, 2)", &[]), "no rows"),
         (npz(&[("xl/workbook.xml", Vec::new())]), "save the sheet as CSV"),
