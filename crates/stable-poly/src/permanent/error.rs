@@ -1,0 +1,43 @@
+/// Why a permanent could not be found.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] linalg_core::Error),
+    #[error("the real parts are {real:?} in shape, but the imaginary parts are {imaginary:?}")]
+    PartsDiffer { real: (usize, usize), imaginary: (usize, usize) },
+    #[error("entry ({row}, {column}) is outside the matrix, or is given twice")]
+    Entry { row: usize, column: usize },
+    #[error(
+        "row {row}, column {column} is negative or complex, but bounds and estimates need \
+         non-negative entries: ask for the exact value"
+    )]
+    Negative { row: usize, column: usize },
+    #[error(
+        "the exact permanent is out of reach: a block of {rows} x {columns} neither splits nor is \
+         sparse enough for the limit of {limit} seconds; bounds and estimates take non-negative \
+         matrices of any order"
+    )]
+    OutOfReach { rows: usize, columns: usize, limit: f64 },
+    #[error(
+        "cancellation leaves a relative error of {error:.1e} in a block of {rows} x {columns}, and \
+         more precision would pass the limit on time: raise that limit or the tolerance"
+    )]
+    Cancellation { rows: usize, columns: usize, error: f64 },
+    #[error("all {0} samples met a dead end: draw more, or ask for bounds")]
+    DeadEnds(usize),
+    #[error("{name} is {value}, but must be {expected}")]
+    Setting { name: &'static str, value: f64, expected: &'static str },
+}
+
+impl Error {
+    pub(super) fn unless(
+        holds: bool,
+        name: &'static str,
+        value: f64,
+        expected: &'static str,
+    ) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Setting { name, value, expected }) }
+    }
+}
