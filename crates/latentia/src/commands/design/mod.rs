@@ -1,0 +1,273 @@
+//! The command that plans an experiment.
+
+mod inputs;
+mod sheet;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use clap::{ArgGroup, Args, ValueEnum};
+use itertools::Itertools;
+use latentia_io::plot::{Figure, Panel};
+use latentia_io::{Reader, Table};
+use opt_design::{Criterion, Error, Exact, Factor, Method, Model, Quality, RowMatrix, Terms};
+use serde_json::json;
+
+use self::inputs::Candidates;
+use self::sheet::Sheet;
+use crate::console::{Console, Report, is_standard_output, one_line};
+use crate::table_args::TableArgs;
+
+/// The most runs, and the most terms, that the report lists.
+const LISTED: usize = 200;
+/// The most factors whose pairs are plotted.
+const PLOTTED: usize = 4;
+
+#[derive(Debug, Args)]
+#[command(
+    group = ArgGroup::new("source").required(true).args(["table", "factor"]),
+    after_help = "Example:\n  latentia design --factor temp=150:200 --factor time=10:30 --factor catalyst=A,B --terms quadratic -k 12 -o runs.csv"
+)]
+pub(crate) struct DesignArgs {
+    /// A row for each run that could be made. Named columns are factors; a bare array is the model matrix
+    table: Option<PathBuf>,
+
+    /// A factor: temp=150:200, temp=150:200:5 (five levels), dose=1,2,5 or catalyst=A,B
+    #[arg(long, value_name = "NAME=LEVELS")]
+    factor: Vec<String>,
+
+    /// The number of new runs
+    #[arg(short = 'k', long, value_name = "K")]
+    runs: usize,
+
+    /// The model's terms, besides an intercept [default: linear]
+    #[arg(long)]
+    terms: Option<TermsArg>,
+
+    /// Give this factor no interactions and no square, as for a block
+    #[arg(long, value_name = "NAME")]
+    main_only: Vec<String>,
+
+    /// The levels of each range [default: 2, or 3 for quadratic terms]
+    #[arg(long, value_name = "N", conflicts_with = "table")]
+    levels: Option<usize>,
+
+    /// Forbid the runs that meet all these conditions, as in 'temp>180,catalyst=B'
+    #[arg(long, value_name = "RULE")]
+    exclude: Vec<String>,
+
+    /// What to minimise: d, a, i, e or esp:L [default: d]
+    #[arg(long)]
+    criterion: Option<Criterion>,
+
+    /// Run no candidate twice
+    #[arg(long)]
+    no_repeats: bool,
+
+    /// Runs already decided, which come on top of K: a table of them, or rows of TABLE as in 3,17
+    #[arg(long, value_name = "RUNS")]
+    fixed: Option<PathBuf>,
+
+    /// The coefficients' prior precision: one number for each, or a file with its matrix
+    #[arg(long, value_name = "PRECISION", allow_negative_numbers = true)]
+    prior: Option<PathBuf>,
+
+    /// Multiply the search's work by this [default: 1]
+    #[arg(long, value_name = "TIMES")]
+    effort: Option<f64>,
+
+    /// Skip the search, and round the best approximate design
+    #[arg(long, conflicts_with = "effort")]
+    round: bool,
+
+    /// Write the new runs, in the random order in which to make them
+    #[arg(short, long, value_name = "SHEET")]
+    output: Option<PathBuf>,
+
+    /// Draw the runs, for each pair of the first factors
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    reading: TableArgs,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum TermsArg {
+    /// Main effects
+    Linear,
+    /// Also the product of each two factors
+    Interactions,
+    /// Also the square of each numeric factor
+    Quadratic,
+}
+
+/// A design, however it was asked for.
+struct Outcome {
+    sheet: Sheet,
+    terms: Vec<String>,
+    indices: Option<Vec<usize>>,
+    quality: Quality,
+    fixed: usize,
+}
+
+impl DesignArgs {
+    pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
+        let inputs = [&self.table, &self.fixed, &self.prior];
+        let inputs = inputs.into_iter().filter_map(Option::as_deref).collect_vec();
+        console.check_outputs(&[self.output.as_deref()], self.plot.as_deref(), &inputs)?;
+        if let (None, Some(path)) = (&self.table, &self.output) {
+            sheet::delimiter(path)?;
+        }
+        let read = |path| Candidates::read(path, &self.reading.reader(), console);
+        let candidates = self.table.as_deref().map(read).transpose()?;
+        let outcome = self.design(candidates.as_ref(), seed.unwrap_or_default(), console)?;
+
+        let table = candidates.as_ref().map(|candidates| &candidates.table);
+        match (&self.output, table.zip(outcome.indices.as_ref())) {
+            (Some(path), Some((table, rows))) => table.write_rows(path, rows)?,
+            (Some(path), None) => outcome.sheet.write(path)?,
+            (None, _) => {}
+        }
+        if let Some(path) = &self.plot {
+            plot(path, &outcome.sheet, candidates.as_ref())?;
+        }
+        Ok(self.report(&outcome, table))
+    }
+
+    fn design(&self, table: Option<&Candidates>, seed: u64, console: &Console) -> Result<Outcome> {
+        let terms = self.terms.map_or_else(Terms::default, |terms| match terms {
+            TermsArg::Linear => Terms::Linear,
+            TermsArg::Interactions => Terms::Interactions,
+            TermsArg::Quadratic => Terms::Quadratic,
+        });
+        let parse = |text: &String| Factor::parse(text, self.levels.unwrap_or(terms.levels()));
+        let factors: Vec<Factor> = match table {
+            Some(candidates) => candidates.factors.clone(),
+            None => self.factor.iter().map(parse).try_collect()?,
+        };
+        let fixed = self.fixed.as_deref();
+        let fixed = fixed.map(|path| inputs::fixed(path, &factors, table, console)).transpose()?;
+        let ridge = self.prior.as_ref().and_then(|prior| prior.to_str()?.parse().ok());
+        let prior = self.prior.as_ref().filter(|_| ridge.is_none());
+        let prior = prior.map(|path| console.read(&Reader::new(), path)).transpose()?;
+        let prior = prior.as_ref().map(Table::to_matrix);
+
+        let watcher = console.watcher();
+        let mut exact =
+            Exact::new(self.runs).repeats(!self.no_repeats).seed(seed).progress(&watcher);
+        exact = exact.criterion(self.criterion.unwrap_or_default());
+        exact = fixed.as_ref().map_or(exact, |runs| exact.fixed(runs));
+        exact = prior.as_ref().map_or(exact, |precision| exact.prior(precision));
+        exact = ridge.map_or(exact, |ridge| exact.ridge(ridge));
+        exact = self.effort.map_or(exact, |effort| exact.effort(effort));
+        exact = if self.round { exact.method(Method::Rounding) } else { exact };
+        let fixed = fixed.as_ref().map_or(0, RowMatrix::nrows);
+
+        let has_model =
+            self.terms.is_some() || !self.exclude.is_empty() || !self.main_only.is_empty();
+        if let Some(Candidates { points, .. }) = table.filter(|table| table.is_bare() && !has_model)
+        {
+            let design = exact.run(points).map_err(explain)?;
+            let rows = design.shuffled(seed);
+            let runs = inputs::pick(points, &rows);
+            let terms = (0..points.ncols()).map(|column| format!("column {column}")).collect();
+            let (sheet, quality) = (Sheet { factors, runs }, design.quality);
+            return Ok(Outcome { sheet, terms, indices: Some(rows), quality, fixed });
+        }
+        let mut model = Model::new(factors.clone(), terms)?;
+        model =
+            self.main_only.iter().try_fold(model, |model, name| model.main_effect_only(name))?;
+        model = self.exclude.iter().try_fold(model, |model, rule| model.exclude(rule))?;
+        let plan = match table {
+            Some(candidates) => exact.plan_among(&model, &candidates.points),
+            None => exact.plan(&model),
+        };
+        let plan = plan.map_err(explain)?;
+        if plan.indices.is_none() {
+            console.note("the grid is too large to list, so this is coordinate exchange, whose efficiency bound is looser");
+        }
+        let (sheet, terms) = (Sheet { factors, runs: plan.runs }, model.term_names());
+        Ok(Outcome { sheet, terms, indices: plan.indices, quality: plan.quality, fixed })
+    }
+
+    fn report(&self, outcome: &Outcome, table: Option<&Table>) -> Report {
+        let Outcome { sheet, terms, indices, quality, fixed } = outcome;
+        let criterion = self.criterion.unwrap_or_default();
+        let original = |&row: &usize| table.map_or(row, |table| table.original_row(row));
+        let labels = table.and_then(Table::labels).zip(indices.as_ref());
+        let labels =
+            labels.map(|(labels, rows)| rows.iter().map(|&row| &*labels[row]).collect_vec());
+        let indices = indices.as_ref().map(|rows| rows.iter().map(original).collect_vec());
+        let more = if terms.len() > LISTED { ", ..." } else { "" };
+        let besides = if *fixed > 0 { format!(", besides {fixed} fixed") } else { String::new() };
+        // A lower bound is rounded down.
+        let percent = (quality.efficiency * 1e3 + 1e-4).floor() / 10.0;
+        let mut text = format!(
+            "terms       {}: {}{more}\nruns        {}{besides}\nlog det     {:.5}\nefficiency  at least {percent:.1}% of the best {criterion} design\n",
+            terms.len(),
+            one_line(&terms.iter().take(LISTED).join(", ")),
+            self.runs,
+            quality.log_det,
+        );
+        match &self.output {
+            Some(path) if is_standard_output(path) => text.clear(),
+            Some(_) => {}
+            None => {
+                text += &sheet
+                    .listing(indices.as_deref().filter(|_| table.is_some()), labels.as_deref())
+            }
+        }
+        let json = json!({
+            "indices": indices,
+            "labels": labels,
+            "log_det": quality.log_det,
+            "efficiency": quality.efficiency,
+            "criterion": criterion.to_string().to_lowercase(),
+            "loss": quality.loss,
+            "terms": terms,
+            "runs": table.is_none().then(|| sheet.to_json()),
+        });
+        Report { text, json }
+    }
+}
+
+/// Adds the flags that help to a library's error.
+fn explain(error: Error) -> anyhow::Error {
+    let remedy = match error {
+        Error::Aliased { .. } => "add levels or candidates, use fewer --terms, or give a --prior",
+        Error::TooFewRuns { .. } => {
+            "raise -k, drop terms with --terms or --main-only, or give a --prior"
+        }
+        Error::TooFewCandidates { .. } => "lower -k, add levels, or leave out --no-repeats",
+        _ => return error.into(),
+    };
+    anyhow!("{}; {remedy}", one_line(&error.to_string()))
+}
+
+fn plot(path: &Path, sheet: &Sheet, candidates: Option<&Candidates>) -> Result<()> {
+    let axis = |at: usize| {
+        let factor = &sheet.factors[at];
+        let key = factor.labels().map(|labels| {
+            labels.iter().enumerate().map(|(level, label)| format!("{level} {label}")).join(", ")
+        });
+        key.map_or_else(|| factor.name().to_owned(), |key| format!("{} ({key})", factor.name()))
+    };
+    let pairs = |rows: &RowMatrix, x, y| {
+        (0..rows.nrows()).map(|row| (rows[(row, x)], rows[(row, y)])).collect_vec()
+    };
+    let mut figure = Figure::new("The new runs");
+    if sheet.factors.len() == 1 {
+        let runs = (0..sheet.runs.nrows()).map(|run| (sheet.runs[(run, 0)], (run + 1) as f64));
+        figure = figure.panel(Panel::new("", axis(0), "run").points("", runs));
+    }
+    let shown = PLOTTED.min(sheet.factors.len());
+    for (x, y) in (0..shown).flat_map(|x| (x + 1..shown).map(move |y| (x, y))) {
+        let mut panel = Panel::new("", axis(x), axis(y));
+        if let Some(candidates) = candidates {
+            panel = panel.backdrop("candidates", pairs(&candidates.points, x, y));
+        }
+        figure = figure.panel(panel.points("runs", pairs(&sheet.runs, x, y)));
+    }
+    Ok(latentia_io::write_text(path, &figure.to_svg())?)
+}
