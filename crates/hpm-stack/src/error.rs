@@ -19,8 +19,8 @@ pub enum Error {
 pub(crate) fn check_setting(
     name: &'static str,
     value: f64,
-    requirement: &'static str,
     is_valid: bool,
+    requirement: &'static str,
 ) -> Result<(), Error> {
     if is_valid { Ok(()) } else { Err(Error::Setting { name, value, requirement }) }
 }

@@ -18,5 +18,5 @@ pub use error::Error;
 pub use linalg_core::{Error as MatrixError, Progress, Step};
 pub use pooler::{BLOCK, Pooler, Pooling};
 pub use report::{Report, Score, Tally};
-pub use settings::{Hpm, MAX_ALPHABET, MAX_LAYERS, Wiring};
+pub use settings::{Hpm, MAX_ALPHABET, MAX_LAYERS, MAX_MEMORY_LIMIT, Wiring};
 pub use stack::Stack;

@@ -7,6 +7,8 @@ use crate::{Error, Pooling, Stack};
 pub const MAX_ALPHABET: usize = 1 << 16;
 /// The most layers. The top one of so many spans a billion symbols.
 pub const MAX_LAYERS: usize = 16;
+/// The highest limit on the memory, in bytes.
+pub const MAX_MEMORY_LIMIT: usize = 1 << 31;
 
 /// What the lowest predictor sees, and when the poolers speak.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -103,41 +105,6 @@ impl Hpm {
         Self { seed, ..self }
     }
 
-    /// The number of symbols.
-    pub fn get_alphabet(&self) -> usize {
-        self.alphabet
-    }
-
-    /// The number of layers.
-    pub fn get_layers(&self) -> usize {
-        self.layers
-    }
-
-    /// Whether there is a memory.
-    pub fn has_memory(&self) -> bool {
-        self.memory
-    }
-
-    /// The most bytes that the memory grows to.
-    pub fn get_memory_limit(&self) -> usize {
-        self.memory_limit
-    }
-
-    /// How the layers are joined.
-    pub fn get_wiring(&self) -> Wiring {
-        self.wiring
-    }
-
-    /// How the poolers learn.
-    pub fn get_pooling(&self) -> Pooling {
-        self.pooling
-    }
-
-    /// The seed.
-    pub fn get_seed(&self) -> u64 {
-        self.seed
-    }
-
     /// A stack that has seen nothing.
     ///
     /// # Errors
@@ -146,9 +113,9 @@ impl Hpm {
         let Self { layers, memory_limit: bytes, .. } = *self;
         check_alphabet(self.alphabet)?;
         let is_valid = (1..=MAX_LAYERS).contains(&layers);
-        check_setting("number of layers", layers as f64, "from 1 to 16", is_valid)?;
-        let is_valid = (1 << 16..=1 << 31).contains(&bytes);
-        check_setting("memory limit in bytes", bytes as f64, "from 64 KiB to 2 GiB", is_valid)?;
+        check_setting("number of layers", layers as f64, is_valid, "from 1 to 16")?;
+        let is_valid = (1 << 16..=MAX_MEMORY_LIMIT).contains(&bytes);
+        check_setting("memory limit in bytes", bytes as f64, is_valid, "from 64 KiB to 2 GiB")?;
         Stack::new(*self)
     }
 
@@ -160,5 +127,5 @@ impl Hpm {
 
 pub(crate) fn check_alphabet(alphabet: usize) -> Result<(), Error> {
     let is_valid = (1..=MAX_ALPHABET).contains(&alphabet);
-    check_setting("size of the alphabet", alphabet as f64, "from 1 to 65536", is_valid)
+    check_setting("size of the alphabet", alphabet as f64, is_valid, "from 1 to 65536")
 }

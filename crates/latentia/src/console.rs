@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -15,6 +15,8 @@ use linalg_core::Step;
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
+/// Ends the walk along links that lead in a circle.
+const MOST_LINKS: usize = 40;
 
 /// A command's result, for people and for programs.
 pub(crate) struct Report {
@@ -32,6 +34,8 @@ pub(crate) struct Console {
     started: Instant,
     is_terminal: bool,
     bar: OnceLock<ProgressBar>,
+    /// Where the outputs that have been checked will go.
+    destinations: Mutex<Vec<PathBuf>>,
 }
 
 impl Console {
@@ -41,6 +45,7 @@ impl Console {
             started: Instant::now(),
             is_terminal: io::stderr().is_terminal(),
             bar: OnceLock::new(),
+            destinations: Mutex::default(),
         }
     }
 
@@ -54,31 +59,27 @@ impl Console {
     }
 
     /// Checks, before any work, that a table can be written, and that a plot can.
+    /// Check each output once: two that share a file are refused, even in separate calls.
     pub(crate) fn check_outputs(
         &self,
         tables: &[Option<&Path>],
         plot: Option<&Path>,
         inputs: &[&Path],
     ) -> Result<()> {
-        let mut taken = inputs.to_vec();
         for &path in tables.iter().flatten() {
             ensure!(
                 !(self.json && is_standard_output(path)),
                 Usage("--json needs standard output, so name a file for the table")
             );
-            ensure!(
-                !taken[inputs.len()..].contains(&path),
-                "{} is named for two outputs",
-                path.display()
-            );
             latentia_io::check_output(path, inputs)?;
-            taken.push(path);
+            self.claim(path)?;
         }
         if let Some(path) = plot {
             let is_svg =
                 path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
             ensure!(is_svg, "{}: a plot is SVG, so its name must end in .svg", path.display());
             latentia_io::check_destination(path, inputs)?;
+            self.claim(path)?;
         }
         Ok(())
     }
@@ -86,7 +87,17 @@ impl Console {
     /// Checks, before any work, that a model can be written.
     pub(crate) fn check_model_output(&self, path: &Path, inputs: &[&Path]) -> Result<()> {
         ensure!(!is_standard_output(path), Usage("a model is binary, so name a file for it"));
-        Ok(latentia_io::check_destination(path, inputs)?)
+        latentia_io::check_destination(path, inputs)?;
+        self.claim(path)
+    }
+
+    /// Keeps a file for one output, however its path is spelled.
+    fn claim(&self, path: &Path) -> Result<()> {
+        let destination = destination(path);
+        let mut taken = self.destinations.lock().unwrap_or_else(PoisonError::into_inner);
+        ensure!(!taken.contains(&destination), "{} is named for two outputs", path.display());
+        taken.push(destination);
+        Ok(())
     }
 
     pub(crate) fn note(&self, note: impl Display) {
@@ -148,6 +159,21 @@ impl Console {
 
 pub(crate) fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// The resolved folder and the name of the file that `path` leads to, which need not exist yet.
+fn destination(path: &Path) -> PathBuf {
+    if is_standard_output(path) {
+        return path.to_owned();
+    }
+    let mut file = Path::new(".").join(path);
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = file.read_link() else { break };
+        file.pop();
+        file.push(target);
+    }
+    let folder = file.parent().and_then(|folder| folder.canonicalize().ok());
+    folder.zip(file.file_name()).map_or_else(|| file.clone(), |(folder, name)| folder.join(name))
 }
 
 /// Whether a table went to a reader, such as `head`, that left once it had all it wanted.

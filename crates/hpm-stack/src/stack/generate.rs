@@ -41,7 +41,7 @@ impl Stack {
         progress: impl Into<Progress<'a>>,
     ) -> Result<Vec<u32>, Error> {
         let is_valid = temperature >= 0.0 && temperature.is_finite();
-        check_setting("temperature", temperature, "finite and not negative", is_valid)?;
+        check_setting("temperature", temperature, is_valid, "finite and not negative")?;
         check_memory(length, 1, "generate fewer symbols")?;
         self.check(prompt)?;
         let (progress, total) = (progress.into(), prompt.len() + length);

@@ -76,6 +76,11 @@ impl Stack {
         self.settings
     }
 
+    /// The size of its alphabet: it takes the symbols below this.
+    pub fn alphabet(&self) -> usize {
+        self.settings.alphabet
+    }
+
     /// How many symbols it has learned.
     pub fn seen(&self) -> u64 {
         self.state.visits[1]

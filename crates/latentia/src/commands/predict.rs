@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
-use hpm_stack::{Hpm, MAX_LAYERS, Stack, Tally};
+use hpm_stack::{Hpm, MAX_LAYERS, MAX_MEMORY_LIMIT, Stack, Tally};
 use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use latentia_io::{ModelFile, write_model, write_text};
 use linalg_core::Progress;
 use serde_json::json;
 
-use crate::console::{Console, Report, Usage};
+use crate::console::{Console, Report};
 
 const KIND: &str = "predict";
 const BYTES: usize = 256;
@@ -21,6 +21,7 @@ const BYTES: usize = 256;
 const CHUNK: u64 = 1 << 16;
 const CURVE_POINTS: usize = 60;
 const MOST_GENERATED: i64 = 100_000_000;
+const MOST_MEBIBYTES: i64 = (MAX_MEMORY_LIMIT >> 20) as i64;
 
 #[derive(Debug, Args)]
 #[command(
@@ -55,7 +56,7 @@ pub(crate) struct PredictArgs {
     #[arg(long, value_name = "FILE.svg", requires = "text")]
     plot: Option<PathBuf>,
 
-    /// Layers in the stack, each four times slower than the one below; 1 is no hierarchy
+    /// Layers in the stack, each spanning four times as many bytes as the one below; 1 is no hierarchy
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=MAX_LAYERS as i64))]
     layers: Option<u8>,
 
@@ -67,8 +68,8 @@ pub(crate) struct PredictArgs {
     #[arg(long)]
     no_memory: bool,
 
-    /// The most that the memory's tables may take, in MiB
-    #[arg(long, value_name = "MIB", conflicts_with = "no_memory")]
+    /// The most that the memory's tables may take, in MiB, from 1 to 2048
+    #[arg(long, value_name = "MIB", conflicts_with = "no_memory", value_parser = value_parser!(u16).range(1..=MOST_MEBIBYTES))]
     memory_limit: Option<u16>,
 }
 
@@ -131,7 +132,6 @@ impl PredictArgs {
         let inputs =
             [&self.text, &self.model].into_iter().flatten().map(PathBuf::as_path).collect_vec();
         if let Some(path) = &self.output {
-            ensure!(self.output != self.plot, Usage("the model and the plot need a file each"));
             console.check_model_output(path, &inputs)?;
         }
         console.check_outputs(&[], self.plot.as_deref(), &inputs)
@@ -149,7 +149,7 @@ impl PredictArgs {
             settings = settings.memory(false);
         }
         if let Some(mebibytes) = self.memory_limit {
-            settings = settings.memory_limit(usize::from(mebibytes).saturating_mul(1 << 20));
+            settings = settings.memory_limit(usize::from(mebibytes) << 20);
         }
         seed.map_or(settings, |seed| settings.seed(seed))
     }
@@ -164,7 +164,7 @@ fn temperature(text: &str) -> Result<f64, &'static str> {
 
 fn load(path: &Path) -> Result<Stack> {
     let stack: Stack = ModelFile::open(path)?.load(KIND)?;
-    let alphabet = stack.settings().get_alphabet();
+    let alphabet = stack.alphabet();
     ensure!(
         alphabet == BYTES,
         "{}: this model is for {alphabet} symbols, not for bytes",

@@ -88,5 +88,9 @@ fn bad_input_is_refused_and_nothing_is_lost() {
     desk.assert_fails("predict verse.txt -o verse.txt", 1, "verse.txt");
     desk.assert_fails("predict verse.txt --model old.model --layers 2", 2, "--layers");
     desk.assert_fails("predict verse.txt --generate 5 --temperature nan", 2, "from 0 up");
+    desk.assert_fails("predict verse.txt -o k.svg --plot ./k.svg", 1, "two outputs");
+    desk.assert_fails("predict verse.txt --memory-limit 0", 2, "1..=2048");
+    desk.assert_fails("predict verse.txt --memory-limit 2049", 2, "1..=2048");
+    desk.text("predict verse.txt --memory-limit 2048");
     assert_eq!([desk.read("old.model"), desk.read("verse.txt")], ["kept", VERSE]);
 }
