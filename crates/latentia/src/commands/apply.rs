@@ -25,7 +25,7 @@ pub(crate) struct ApplyArgs {
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: PathBuf,
 
-    /// For a model of parts: write 1 for each row's K strongest units, and 0 for the others
+    /// For a model of parts: write 1 for each row's strongest active units, at most K, and 0 for the others
     #[arg(long, value_name = "K", value_parser = parts::count)]
     pub(super) top_k: Option<usize>,
 

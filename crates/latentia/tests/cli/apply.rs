@@ -21,7 +21,37 @@ fn columns_in_any_order_give_the_same_codes() {
 
     let binary = desk.text("apply model a.csv -o - --top-k 2");
     assert_eq!(binary.lines().count(), 201);
-    assert!(binary.lines().skip(1).all(|line| line.matches(",1.0").count() == 2));
+    let active = |line: &str| line.split(',').skip(1).filter(|&code| code != "0.0").count();
+    for (bits, codes) in binary.lines().zip(desk.read("codes.csv").lines()).skip(1) {
+        assert_eq!(bits.matches(",1.0").count(), active(codes).min(2), "{codes}");
+    }
+}
+
+#[test]
+fn a_blank_row_has_no_strongest_unit() {
+    let desk = Desk::with(&[("t.csv", "a,b\n2,0\n0,0\n0,1\n")]);
+    desk.text("parts t.csv --units 2 -o model");
+    let binary = desk.text("apply model t.csv -o - --top-k 1");
+    let ones = binary.lines().skip(1).map(|line| line.matches("1.0").count());
+    assert_eq!(ones.collect_vec(), [1, 0, 1]);
+}
+
+#[test]
+fn a_table_on_its_side_is_told_to_transpose() {
+    let ones = |rows, columns| (vec!["1.000000"; columns].join(",") + "\n").repeat(rows);
+    // The long one is read in several blocks.
+    let tables = [ones(2, 40), ones(40, 5), ones(40, 20_000), ones(41, 5)];
+    let desk = Desk::with(&[
+        ("t.csv", &tables[0]),
+        ("short.csv", &tables[1]),
+        ("long.csv", &tables[2]),
+        ("other.csv", &tables[3]),
+    ]);
+    desk.text("parts t.csv --units 2 --epochs 1 -o model");
+    desk.assert_fails("apply model short.csv -o out.csv", 1, "pass --transpose");
+    desk.assert_fails("apply model long.csv -o out.csv", 1, "pass --transpose");
+    desk.assert_fails("apply model other.csv -o out.csv", 1, "--columns or --drop");
+    assert_eq!(desk.json("apply model short.csv -o out.csv --transpose")["rows"], 5);
 }
 
 #[test]

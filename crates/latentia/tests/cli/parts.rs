@@ -31,6 +31,20 @@ pub(crate) fn bars(count: usize, ink: f64) -> String {
     )
 }
 
+/// A table whose row `i` is `ink` in column `i % kinds`, and 0 in the others.
+fn spikes(rows: usize, columns: usize, kinds: usize, ink: u8) -> String {
+    let row = |i| (0..columns).map(|j| if j == i % kinds { ink } else { 0 }).join(",") + "\n";
+    (0..rows).map(row).collect()
+}
+
+/// What a command that succeeds says on standard error.
+fn notes(desk: &Desk, line: &str) -> String {
+    let output = desk.run(line);
+    let notes = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{notes}");
+    notes
+}
+
 #[test]
 fn finds_the_bars_at_any_scale() {
     for (ink, precision) in [(255.0, "f32"), (1e-60, "f64")] {
@@ -61,7 +75,8 @@ fn models_are_reproducible_and_go_on_learning() {
     desk.text("parts bars.csv --units 12 --epochs 1 -o b --threads 1");
     let bytes = |name| fs::read(desk.0.path().join(name)).unwrap();
     assert!(bytes("a") == bytes("b"));
-    let after = desk.json("parts bars.csv --resume a -o c");
+    let after = desk.json("parts bars.csv --resume a --epochs 100 -o c");
+    assert!(after["rounds"] == 100 && after["converged"].is_boolean(), "{after}");
     assert!(after["error"].as_f64() < before["error"].as_f64(), "{before} {after}");
     desk.assert_fails("parts bars.csv --model a --units 5 -o c", 1, "has 12 units");
     desk.assert_fails("parts bars.csv --resume a -o a", 1, "overwrite the input");
@@ -98,6 +113,73 @@ fn other_tables_are_drawn_with_their_names() {
     desk.text("parts t.csv --units 2 -o model --plot parts.svg");
     assert!(desk.read("parts.svg").contains("&lt;jam&gt;"));
     desk.assert_fails("parts t.csv --units 2 -o model --plot p.svg --image 2x2", 1, "3 columns");
-    desk.assert_fails("parts t.csv --units 2 -o m.csv --basis m.csv", 1, "two outputs");
     desk.assert_fails("parts t.csv --units 0 -o model", 2, "at least 1");
+}
+
+#[test]
+fn two_spellings_of_one_output_are_refused() {
+    let desk = Desk::with(&[("t.csv", "1,2\n3,0\n"), ("old.csv", "kept")]);
+    fs::create_dir(desk.0.path().join("sub")).unwrap();
+    let refuse = |outputs: &str| {
+        desk.assert_fails(&format!("parts t.csv --units 2 {outputs}"), 1, "two outputs");
+    };
+    refuse("-o ./z.npy --basis z.npy");
+    refuse("-o m --codes sub/../old.csv --basis old.csv");
+    refuse("-o z.svg --plot ./z.svg");
+    refuse("-o m --codes - --basis -");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../z.npy", desk.0.path().join("sub/link.npy")).unwrap();
+        refuse("-o z.npy --basis sub/link.npy");
+    }
+    assert_eq!(desk.read("old.csv"), "kept");
+    desk.text("parts t.csv --units 2 -o sub/z.npy --basis z.npy");
+}
+
+#[test]
+fn the_share_explained_is_that_of_the_mean_square() {
+    let desk = Desk::with(&[("t.csv", &spikes(60, 3, 3, 6)), ("zero.csv", "0,0\n0,0\n")]);
+    let json = desk.json("parts t.csv --units 1 -o model");
+    let explained = json["explained"].as_f64().unwrap();
+    assert!((explained - (1.0 - json["error"].as_f64().unwrap() / 12.0)).abs() < 1e-9, "{json}");
+    let text = desk.text("parts t.csv --units 1 -o model");
+    assert!(text.contains(&format!("{:.1}% explained", 100.0 * explained)), "{text}");
+    assert!(desk.json("parts zero.csv --units 1 -o model")["explained"].is_null());
+}
+
+#[test]
+fn notes_name_the_setting_that_holds_a_fit_back() {
+    let desk = Desk::with(&[("ones.csv", &bars(500, 1.0)), ("bytes.csv", &bars(500, 255.0))]);
+    let notes = |flags: &str| notes(&desk, &format!("parts {flags} -o model"));
+    let scale = "reach 255; divide them by that, or use the default rule, lateral";
+    assert!(notes("bytes.csv --units 4 --epochs 1 --rule published").contains(scale));
+    assert!(!notes("ones.csv --units 4 --epochs 1 --rule published").contains("default rule"));
+    assert!(notes("bytes.csv --units 4").contains("more --units"));
+    let ample = notes("bytes.csv --units 24");
+    assert!(!ample.contains("more --units") && !ample.contains("default rule"), "{ample}");
+}
+
+#[test]
+fn resuming_makes_one_pass_and_tells_what_it_forgot() {
+    let (all, half) = (spikes(600, 6, 6, 1), spikes(30_000, 6, 3, 1));
+    let desk = Desk::with(&[("all.csv", &all), ("half.csv", &half)]);
+    desk.text("parts all.csv --units 12 -o a");
+    let json = desk.json("parts all.csv --resume a -o b");
+    assert!(json["rounds"] == 1 && json["converged"].is_null(), "{json}");
+    assert!(!desk.text("parts all.csv --resume a -o b").contains("converged"));
+    let same = notes(&desk, "parts all.csv --resume a -o b");
+    assert!(!same.contains("retired") && !same.contains("converged"), "{same}");
+    let forgetful = notes(&desk, "parts half.csv --resume a -o b");
+    assert!(forgetful.contains("retired 3 of the 6 used units"), "{forgetful}");
+}
+
+#[test]
+fn a_heatmap_has_a_row_for_each_used_unit() {
+    let desk = Desk::with(&[("t.csv", &spikes(300, 30, 3, 1))]);
+    let shapes = |units: usize| {
+        let json = desk.json(&format!("parts t.csv --units {units} -o model --plot p.svg"));
+        assert_eq!(json["used_units"], 3);
+        desk.read("p.svg").matches("<rect").count()
+    };
+    assert!(shapes(8) > 90 && shapes(8) == shapes(20));
 }

@@ -3,20 +3,20 @@
 mod codes;
 mod picture;
 mod precision;
+mod summary;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use itertools::Itertools;
 use latentia_io::{ModelFile, Schema, TableModel, write_matrix, write_model, write_text};
+use linalg_core::View;
 use linalg_core::nalgebra::DMatrix;
-use linalg_core::{Stop, View};
 use nnsae::{Autoencoder, Fit, FullGradient, Lateral, Nnsae, Published, Rule};
-use serde_json::json;
 
 pub(super) use self::codes::apply;
 use self::precision::{Float, NeedsDouble, Range};
+use self::summary::Seen;
 use crate::console::{Console, Report, is_standard_output};
 use crate::rows::{Rows, with_precision};
 use crate::table_args::TableArgs;
@@ -47,7 +47,7 @@ pub(crate) struct PartsArgs {
     #[arg(long, value_name = "FILE")]
     codes: Option<PathBuf>,
 
-    /// Make the codes binary: 1 for each row's K strongest units
+    /// Make the codes binary: 1 for each row's strongest active units, at most K
     #[arg(long, value_name = "K", value_parser = count, requires = "codes")]
     top_k: Option<usize>,
 
@@ -59,7 +59,7 @@ pub(crate) struct PartsArgs {
     #[arg(long, value_name = "HxW", value_parser = picture::parse_shape, requires = "plot")]
     image: Option<(usize, usize)>,
 
-    /// Go on learning from this model
+    /// Go on learning from this model; it forgets parts that the last few thousand rows lack
     #[arg(long, visible_alias = "model", value_name = "MODEL")]
     resume: Option<PathBuf>,
 
@@ -71,7 +71,7 @@ pub(crate) struct PartsArgs {
     #[arg(long, value_name = "ROWS", value_parser = count, conflicts_with = "resume")]
     batch: Option<usize>,
 
-    /// Passes over the table, or over a sample of a large one [default: until it settles]
+    /// Passes over the table, or over a sample of a large one [default: until it settles; 1 with --resume]
     #[arg(long, value_name = "N", value_parser = count)]
     epochs: Option<usize>,
 
@@ -136,9 +136,6 @@ impl PartsArgs {
         let tables = [self.basis.as_deref(), self.codes.as_deref()];
         console.check_outputs(&tables, self.plot.as_deref(), &inputs)?;
         console.check_model_output(&self.output, &inputs)?;
-        let is_shared =
-            [&self.basis, &self.codes, &self.plot].into_iter().flatten().contains(&&self.output);
-        ensure!(!is_shared, "{} is named for two outputs", self.output.display());
 
         let earlier = self.resume.as_ref().map(ModelFile::open).transpose()?;
         let saved = earlier.as_ref().map(|file| file.load::<Columns>(KIND)).transpose()?;
@@ -173,9 +170,13 @@ impl Job<'_> {
     fn run<T: Float>(&mut self) -> Result<Report> {
         let args = self.args;
         let shape = picture::shape(args.image, self.columns.ncols())?;
-        let (Fit { model, convergence, errors, .. }, rows) = self.learn::<T>()?;
+        let earlier =
+            self.earlier.as_ref().map(|file| file.load::<TableModel<Autoencoder<T>>>(KIND));
+        let earlier = earlier.transpose()?.map(|saved| saved.model);
+        let used_before = earlier.as_ref().map(Autoencoder::used_units).unwrap_or_default();
+        let (Fit { model, convergence, errors, .. }, seen) = self.learn(earlier)?;
         if shape.is_none() && self.earlier.is_none() {
-            picture::hint(rows, model.inputs())
+            picture::hint(seen.rows, model.inputs())
                 .into_iter()
                 .for_each(|hint| self.console.note(hint));
         }
@@ -184,6 +185,7 @@ impl Job<'_> {
 
         let (model, names) = (&saved.model, saved.columns.names());
         let (basis, used) = (model.basis(), model.used_units());
+        summary::notes(&used_before, &used, model.units()).for_each(|note| self.console.note(note));
         if let Some(path) = &args.basis {
             write_matrix(path, T::values(&basis)?, names, None)?;
         }
@@ -200,42 +202,17 @@ impl Job<'_> {
             errors.last().copied()
         };
 
-        let converged = convergence.stop == Stop::Converged;
-        let mut text = [
-            format!("rows        {rows}, of {} columns", model.inputs()),
-            format!("used units  {} of {}", used.len(), model.units()),
-            format!("error       {:.3e} (mean squared)", error.unwrap_or(f64::NAN)),
-            format!(
-                "rounds      {}, {}\n",
-                convergence.iterations,
-                if converged { "converged" } else { "not converged" }
-            ),
-        ]
-        .iter()
-        .join("\n");
+        let is_single_pass = self.earlier.is_some() && args.epochs.is_none();
+        let mut report =
+            summary::report(model, &seen, error, (!is_single_pass).then_some(convergence));
         if [&args.basis, &args.codes].into_iter().flatten().any(|path| is_standard_output(path)) {
-            text.clear();
+            report.text.clear();
         }
-        let json = json!({
-            "used_units": used.len(),
-            "used": used,
-            "units": model.units(),
-            "rows": rows,
-            "columns": model.inputs(),
-            "error": error,
-            "converged": converged,
-            "rounds": convergence.iterations,
-            "precision": std::any::type_name::<T>(),
-        });
-        Ok(Report { text, json })
+        Ok(report)
     }
 
-    /// The fit, and the number of rows that it saw.
-    fn learn<T: Float>(&mut self) -> Result<(Fit<T>, usize)> {
+    fn learn<T: Float>(&mut self, earlier: Option<Autoencoder<T>>) -> Result<(Fit<T>, Seen)> {
         let args = self.args;
-        let earlier =
-            self.earlier.as_ref().map(|file| file.load::<TableModel<Autoencoder<T>>>(KIND));
-        let earlier = earlier.transpose()?.map(|saved| saved.model);
         let units = earlier.as_ref().map(Autoencoder::units).or(args.units).unwrap_or_default();
         ensure!(
             args.units.is_none_or(|given| given == units),
@@ -253,14 +230,25 @@ impl Job<'_> {
             Some(model) => settings.resume(model)?,
             None => settings.stream::<T>(self.columns.ncols())?,
         };
-        let (mut passed, mut range) = (0, Range::default());
+        let (mut seen, mut range) = (Seen::default(), Range::default());
         while let Some(block) = self.rows.next("learning")? {
             range.admit::<T>(&block)?;
-            with_precision(block.values(), |values: View<'_, T>| stream.push(values)).map_err(
-                |error| codes::explain(error, &block, |row| row.checked_sub(passed), &args.table),
-            )?;
-            passed += block.nrows();
+            let passed = seen.rows;
+            with_precision(block.values(), |values: View<'_, T>| {
+                seen.add(values);
+                stream.push(values)
+            })
+            .map_err(|error| {
+                codes::explain(error, &block, |row| row.checked_sub(passed), &args.table)
+            })?;
         }
-        Ok((stream.finish()?, passed))
+        if matches!(args.rule, Some(RuleArg::Published)) && range.largest() > 1.0 {
+            self.console.note(format_args!(
+                "the published rule is for values from 0 to 1, and these reach {}; divide them \
+                 by that, or use the default rule, lateral, which works at any scale",
+                range.largest()
+            ));
+        }
+        Ok((stream.finish()?, seen))
     }
 }

@@ -60,7 +60,8 @@ pub(super) fn draw(
         return figure.panel(Panel::images(title, &basis.select_rows(used), shape).scale_each());
     }
     if basis.ncols() > MOST_BARS || used.len() > MOST_PANELS {
-        return figure.panel(Panel::heatmap("Weights", "column", "unit", basis));
+        let (title, parts) = ("The highest weight in each cell", basis.select_rows(used));
+        return figure.panel(Panel::peak_heatmap(title, "column", "used unit, in order", &parts));
     }
     let name = |j: usize| names.map_or_else(|| j.to_string(), |names| names[j].clone());
     used.iter().fold(figure, |figure, &unit| {

@@ -41,6 +41,10 @@ pub(super) struct NeedsDouble;
 pub(super) struct Range(f64);
 
 impl Range {
+    pub(super) fn largest(&self) -> f64 {
+        self.0
+    }
+
     /// Takes in a block, and checks that `T` still serves.
     pub(super) fn admit<T: Float>(&mut self, block: &Block) -> Result<()> {
         let largest = match block.values() {
