@@ -35,7 +35,7 @@ impl Tools {
                 .run()
                 .context("the peers need Python 3.11 or later")?;
         }
-        cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check --requirement xtask/peers/requirements.txt").run()?;
+        cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check --requirement xtask/peers/requirements-bench.txt").run()?;
 
         let messages = cmd!(
             shell,
