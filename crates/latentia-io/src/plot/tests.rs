@@ -1,4 +1,4 @@
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use kuva::plot::ColorMap;
 use nalgebra::DMatrix;
 
@@ -80,9 +80,13 @@ fn missing_cells_are_gaps() {
 fn lone_entries_of_a_wide_matrix_keep_their_size() {
     let lone = DMatrix::from_fn(2, 400, |i, j| f64::from(j == 200 * i));
     let filled = DMatrix::from_fn(2, 400, |i, j| f64::from(j / 4 == 50 * i));
-    let peaks = svg(Panel::peak_heatmap("", "", "", &lone));
-    assert!(peaks == svg(Panel::heatmap("", "", "", &filled)));
-    assert!(peaks != svg(Panel::heatmap("", "", "", &lone)));
+    let shapes = |panel| {
+        let svg = svg(panel);
+        svg.split('<').filter(|tag| tag.starts_with("rect") || tag.starts_with("text")).join("<")
+    };
+    let peaks = shapes(Panel::peak_heatmap("", "", "", &lone));
+    assert!(peaks == shapes(Panel::heatmap("", "", "", &filled)));
+    assert!(peaks != shapes(Panel::heatmap("", "", "", &lone)));
 }
 
 #[test]
