@@ -52,7 +52,7 @@ pub(crate) fn dpp(
             + set.iter().map(|&i| 2.0 * logs[i]).sum::<f64>();
         (set, log)
     };
-    let measure = if seed % 2 == 0 {
+    let measure = if seed.is_multiple_of(2) {
         Determinantal::from_features(&features)
     } else {
         Determinantal::from_kernel(&(&features * features.transpose()))
