@@ -8,6 +8,7 @@ mod model;
 mod rule;
 mod samples;
 mod stream;
+mod training;
 
 pub use error::Error;
 pub use fit::{Fit, Nnsae};

@@ -136,8 +136,8 @@ impl<T: Real> Autoencoder<T> {
         Ok(decoded)
     }
 
-    /// A binary code for each row: its `k` most active units, in increasing order. Ties go to the
-    /// lowest index.
+    /// A binary code for each row: its `k` most active units, in increasing order, or fewer if
+    /// fewer are active. Ties go to the lowest index.
     ///
     /// # Errors
     /// As for [`encode`](Self::encode), or if `k` is more than the units.
@@ -157,7 +157,7 @@ impl<T: Real> Autoencoder<T> {
                 activity(second).total_cmp(&activity(first)).then(first.cmp(&second))
             });
             units[..k].sort_unstable();
-            units[..k].to_vec()
+            units[..k].iter().copied().filter(|&unit| activity(unit) > 0.0).collect()
         };
         Ok((0..codes.nrows()).map(strongest).collect())
     }
@@ -209,6 +209,15 @@ impl<T: Real> Autoencoder<T> {
         if let Network::Lateral(network) = &mut self.0 {
             network.explore();
         }
+    }
+
+    /// A copy with one unit fewer, if one may be spare.
+    pub(crate) fn leaner(&self) -> Option<Self> {
+        let Network::Lateral(network) = &self.0 else {
+            return None;
+        };
+        let mut network = network.clone();
+        network.shed().then_some(Self(Network::Lateral(network)))
     }
 
     /// The samples in a batch, and those after which it makes sense to look for progress.

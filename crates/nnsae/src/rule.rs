@@ -21,8 +21,8 @@ impl Default for Rule {
     }
 }
 
-/// Rectifier units that inhibit each other as much as their parts overlap:
-/// h = a ∘ max(0, (WWᵀ + λI)⁻¹Wx), with rows of unit length and a gain a for each unit.
+/// Rectifier units that inhibit each other as much as their parts overlap. The code starts as
+/// max(0, (WWᵀ + λI)⁻¹Wx), and settles for a fixed few rounds that do not look at the sample again.
 ///
 /// As in the published rule, only the decoder's gradient is followed and negative weights are cut
 /// to zero. Each unit's step is the Newton step for the recent batches. A unit whose work the
@@ -31,13 +31,13 @@ impl Default for Rule {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Lateral {
     /// A unit stays if it explains this many times the noise on one input. Higher values leave
-    /// fewer units, and 0 keeps all that help at all. The default is 1.8.
+    /// fewer units, and 0 keeps all that help at all. The default is 2.3.
     pub significance: f64,
 }
 
 impl Default for Lateral {
     fn default() -> Self {
-        Self { significance: 1.8 }
+        Self { significance: 2.3 }
     }
 }
 

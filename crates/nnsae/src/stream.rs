@@ -3,6 +3,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use crate::samples::Draw;
+use crate::training::train;
 use crate::{Autoencoder, Error, Fit, Nnsae};
 
 /// The most memory that the kept rows take.
@@ -69,7 +70,7 @@ impl<'a, T: Real> Stream<'a, T> {
     pub fn finish(mut self) -> Result<Fit<T>, Error> {
         self.learn_passing();
         let (rows, inputs) = (self.seen.min(self.capacity), self.model.inputs());
-        self.settings.train(self.model, View::of_rows(&self.reservoir, rows, inputs, inputs))
+        train(&self.settings, self.model, View::of_rows(&self.reservoir, rows, inputs, inputs))
     }
 
     fn learn_passing(&mut self) {

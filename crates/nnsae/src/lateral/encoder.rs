@@ -1,37 +1,37 @@
-use linalg_core::dense::{Cholesky, multiply_add};
-use linalg_core::{Real, RowMatrix, View, simd};
+use linalg_core::dense::{self, Cholesky};
+use linalg_core::{Real, RowMatrix, View, parallel, simd};
 
+use super::descent::sweep;
 use crate::error::{Error, check_setting};
-use crate::model::check_array;
 use crate::samples;
 
 /// λ, which keeps the inhibition between nearly equal parts finite.
-const RIDGE: f64 = 0.05;
+const RIDGE: f64 = 0.01;
+/// Rectifying leaves the active units too strong. These rounds of inhibition correct them.
+const SETTLING: usize = 3;
 
-/// The parts, and what turns a sample's overlaps with them into its code.
+/// The parts, and how much they inhibit each other.
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Encoder<T: Real> {
     /// Rows of unit length; zeros for idle units.
     pub(super) parts: RowMatrix<T>,
-    /// 0 for idle units.
-    pub(super) gains: Vec<f64>,
-    /// (1 + λ)(WWᵀ + λI)⁻¹ for the units up to the last used one, row after row.
-    #[cfg_attr(feature = "serde", serde(skip, default = "Vec::new"))]
-    inhibition: Vec<T>,
+    /// WWᵀ and (WWᵀ + λI)⁻¹ for the units up to the last used one, row after row. Units are
+    /// recruited from the front, so few of those are idle.
+    #[cfg_attr(feature = "serde", serde(skip, default = "Default::default"))]
+    lateral: [Vec<T>; 2],
 }
 
 impl<T: Real> Encoder<T> {
     pub(super) fn idle(units: usize, inputs: usize) -> Self {
-        Self { parts: RowMatrix::zeros(units, inputs), gains: vec![0.0; units], inhibition: vec![] }
+        Self { parts: RowMatrix::zeros(units, inputs), lateral: Default::default() }
     }
 
     pub(super) fn restore(&mut self) -> Result<(), Error> {
-        check_array("gains", &self.gains, self.parts.nrows())?;
         samples::check(self.parts.view(), self.parts.ncols(), 1.001, 0)?;
-        for (unit, &gain) in self.gains.iter().enumerate() {
-            let length = simd::dot(self.parts.row(unit), self.parts.row(unit)).into().sqrt();
-            let is_allowed = gain >= 0.0 && (length - f64::from(gain > 0.0)).abs() < 1e-3;
+        for part in self.parts.first_rows(self.parts.nrows()) {
+            let length = simd::dot(part, part).into().sqrt();
+            let is_allowed = length == 0.0 || (length - 1.0).abs() < 1e-3;
             check_setting("length of a part", length, is_allowed, "1, or 0 for an idle unit")?;
         }
         self.refresh();
@@ -39,13 +39,12 @@ impl<T: Real> Encoder<T> {
     }
 
     pub(super) fn used_units(&self) -> Vec<usize> {
-        (0..self.gains.len()).filter(|&unit| self.gains[unit] > 0.0).collect()
+        let overlaps = self.overlaps();
+        (0..overlaps.nrows()).filter(|&unit| overlaps[(unit, unit)] > T::default()).collect()
     }
 
-    /// The parts up to the last used one. Units are recruited from the front, so few are idle.
-    pub(super) fn leading_parts(&self) -> View<'_, T> {
-        let span = self.gains.iter().rposition(|&gain| gain > 0.0).map_or(0, |last| last + 1);
-        self.parts.view().rows(0..span)
+    pub(super) fn overlaps(&self) -> View<'_, T> {
+        square(&self.lateral[0])
     }
 
     /// Gives a unit a new part, or retires it if that is blank. Call `refresh` afterwards.
@@ -53,78 +52,75 @@ impl<T: Real> Encoder<T> {
         let row = self.parts.row_mut(unit);
         row.copy_from_slice(part);
         samples::divide(row, samples::peak(part).max(f64::from_bits(1)));
-        self.gains[unit] = f64::from(normalize(row) > 0.0);
+        normalize(row);
     }
 
-    /// Lets `change` work on the leading parts times their gains, which is what decodes activity.
-    pub(super) fn rescale_parts(&mut self, change: impl FnOnce(&mut [T])) {
-        let (span, inputs) = (self.leading_parts().nrows(), self.parts.ncols());
+    /// Lets `change` work on the leading parts, and returns the lengths that it left them with.
+    pub(super) fn reshape(&mut self, change: impl FnOnce(&mut [T])) -> Vec<f64> {
+        let (span, inputs) = (self.overlaps().nrows(), self.parts.ncols());
         let parts = &mut self.parts.as_mut_slice()[..span * inputs];
-        for (part, &gain) in parts.chunks_exact_mut(inputs).zip(&self.gains) {
-            simd::scale(part, T::nearest(gain));
-        }
         change(parts);
-        for (part, gain) in parts.chunks_exact_mut(inputs).zip(&mut self.gains) {
-            *gain = normalize(part).min(1e3);
-        }
+        let lengths = parts.chunks_exact_mut(inputs).map(normalize).collect();
         self.refresh();
-    }
-
-    /// WWᵀ for the leading parts.
-    pub(super) fn overlaps(&self) -> RowMatrix {
-        let parts = self.leading_parts();
-        RowMatrix::from_view(samples::product(parts, parts.transpose()).view())
+        lengths
     }
 
     pub(super) fn refresh(&mut self) {
-        let mut overlaps = self.overlaps();
-        (0..overlaps.nrows()).for_each(|unit| overlaps[(unit, unit)] += RIDGE);
-        let root = Cholesky::new(overlaps.view())
+        let is_used = |&unit: &usize| samples::peak(self.parts.row(unit)) > 0.0;
+        let span = (0..self.parts.nrows()).rfind(is_used).map_or(0, |last| last + 1);
+        let parts = self.parts.view().rows(0..span);
+        let overlaps = samples::product(parts, parts.transpose());
+        let mut loaded = RowMatrix::<f64>::from_view(overlaps.view());
+
+        (0..span).for_each(|unit| loaded[(unit, unit)] += RIDGE);
+        let root = Cholesky::new(loaded.view())
             .expect("rows of unit length round by far less than the ridge")
             .inverse_lower();
-        let mut root = RowMatrix::<T>::from_view(root.view());
-        simd::scale(root.as_mut_slice(), T::nearest((1.0 + RIDGE).sqrt()));
-        self.inhibition = samples::product(root.view().transpose(), root.view()).as_slice().into();
+        let root = RowMatrix::<T>::from_view(root.view());
+        let inverse = samples::product(root.view().transpose(), root.view());
+        self.lateral = [overlaps, inverse].map(|matrix| matrix.as_slice().to_vec());
     }
 
-    /// The codes of the leading units, before their gains.
+    /// The codes of the leading units, with a *column* for each sample.
+    pub(super) fn encode(&self, data: View<'_, T>) -> RowMatrix<T> {
+        let drives = dense::multiply(self.leading_parts(), data.transpose());
+        let mut codes = dense::multiply(square(&self.lateral[1]), drives.view());
+        samples::rectify(codes.as_mut_slice(), 0.0);
+        sweep(self.overlaps(), drives.as_slice(), codes.as_mut_slice(), SETTLING);
+        codes
+    }
+
+    /// As `encode`, on threads, for a batch of about unit length.
     pub(super) fn activity(&self, batch: View<'_, T>) -> RowMatrix<T> {
-        let drives = samples::product(batch, self.leading_parts().transpose());
-        let mut activity = samples::product(drives.view(), self.inhibition());
+        const BLOCK: usize = 128;
+        let (span, count) = (self.overlaps().nrows(), batch.nrows());
+        let work = count * span * batch.ncols() / 4;
+        let blocks = parallel::map_ranges(count, BLOCK, work, |rows| self.encode(batch.rows(rows)));
+        let mut activity = RowMatrix::zeros(span, count);
+        for unit in 0..span {
+            for (target, block) in activity.row_mut(unit).chunks_mut(BLOCK).zip(&blocks) {
+                target.copy_from_slice(block.row(unit));
+            }
+        }
         samples::rectify(activity.as_mut_slice(), 1e-12);
         activity
     }
 
-    /// Adds the codes to zeros, on the calling thread.
-    pub(super) fn encode(&self, data: View<'_, T>, codes: &mut [T]) {
-        let (parts, units) = (self.leading_parts(), self.gains.len());
-        let mut drives = RowMatrix::zeros(data.nrows(), parts.nrows());
-        multiply_add(drives.as_mut_slice(), parts.nrows(), 1.0, data, parts.transpose());
-        multiply_add(codes, units, 1.0, drives.view(), self.inhibition());
-        let gains: Vec<T> = self.gains.iter().map(|&gain| T::nearest(gain)).collect();
-        for code in codes.chunks_exact_mut(units) {
-            code.iter_mut().zip(&gains).for_each(|(value, &gain)| *value *= gain);
-        }
-        samples::rectify(codes, 0.0);
-    }
-
     /// What the codes leave unexplained.
     pub(super) fn residual(&self, batch: View<'_, T>) -> RowMatrix<T> {
-        let mut codes = self.activity(batch);
-        for row in 0..codes.nrows() {
-            for (value, &gain) in codes.row_mut(row).iter_mut().zip(&self.gains) {
-                *value *= T::nearest(gain);
-            }
-        }
-        let mut residual = RowMatrix::from_view(batch);
-        samples::add_product(&mut residual, -1.0, codes.view(), self.leading_parts());
+        let (codes, mut residual) = (self.activity(batch), RowMatrix::from_view(batch));
+        samples::add_product(&mut residual, -1.0, codes.view().transpose(), self.leading_parts());
         residual
     }
 
-    fn inhibition(&self) -> View<'_, T> {
-        let span = self.inhibition.len().isqrt();
-        View::of_rows(&self.inhibition, span, span, span)
+    fn leading_parts(&self) -> View<'_, T> {
+        self.parts.view().rows(0..self.overlaps().nrows())
     }
+}
+
+fn square<T: Real>(values: &[T]) -> View<'_, T> {
+    let order = values.len().isqrt();
+    View::of_rows(values, order, order, order)
 }
 
 /// Brings weights of about 1 to unit length, and returns the length that they had.

@@ -4,8 +4,10 @@
 //! size before it is learned.
 
 mod cone;
+mod descent;
 mod encoder;
 mod moments;
+mod noise;
 mod review;
 
 use linalg_core::{Real, RowMatrix, View, check_memory, simd};
@@ -100,12 +102,33 @@ impl<T: Real> LateralNetwork<T> {
         self.review.is_exploring = true;
     }
 
+    /// Retires a unit that may be spare, although no non-negative combination stands in for it.
+    /// Only further learning shows whether the others can. Returns false if there is none.
+    pub(crate) fn shed(&mut self) -> bool {
+        let Some(unit) = review::dependent_unit(&self.moments, &self.used_units()) else {
+            return false;
+        };
+        self.encoder.assign(unit, &vec![T::default(); self.parts().ncols()]);
+        self.encoder.refresh();
+        self.moments.forget(unit);
+        self.moments.hurry(0);
+        self.review.postpone();
+        true
+    }
+
+    pub(crate) fn expect_repeats(&mut self, rows: Option<usize>) {
+        self.review.repeated_rows = rows;
+    }
+
     pub(crate) fn used_units(&self) -> Vec<usize> {
         self.encoder.used_units()
     }
 
     pub(crate) fn encode(&self, data: View<'_, T>, codes: &mut [T]) {
-        self.encoder.encode(data, codes);
+        let by_unit = self.encoder.encode(data);
+        for (sample, code) in codes.chunks_exact_mut(self.parts().nrows()).enumerate() {
+            by_unit.view().transpose().copy_row(sample, &mut code[..by_unit.nrows()]);
+        }
     }
 
     pub(crate) fn learn(&mut self, data: View<'_, T>) {
@@ -149,9 +172,7 @@ impl<T: Real> LateralNetwork<T> {
     fn begin(&mut self, batch: View<'_, T>, steps: usize) {
         let (units, inputs) = (self.parts().nrows(), self.parts().ncols());
         (self.encoder, self.moments) = (Encoder::idle(units, inputs), Moments::new(units, inputs));
-        let ones = vec![T::nearest(1.0); batch.nrows()];
-        let sums = samples::product(View::of_rows(&ones, 1, ones.len(), ones.len()), batch);
-        let reach: Vec<f64> = sums.as_slice().iter().map(|&sum| sum.into().sqrt()).collect();
+        let reach: Vec<f64> = noise::column_means(batch).iter().map(|mean| mean.sqrt()).collect();
         // With a unit for each input nothing is left over, and so nothing to judge units by.
         let active = reach.iter().filter(|&&reach| reach > 0.0).count();
         let count =
@@ -174,7 +195,8 @@ impl<T: Real> LateralNetwork<T> {
 
     fn step(&mut self, batch: View<'_, T>) {
         self.moments.absorb(self.encoder.activity(batch).view(), batch);
-        self.encoder.rescale_parts(|parts| self.moments.descend(parts));
+        let lengths = self.encoder.reshape(|parts| self.moments.descend(parts));
+        self.moments.rescale(&lengths);
     }
 }
 

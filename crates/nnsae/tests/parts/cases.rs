@@ -130,7 +130,7 @@ fn top_k_names_the_strongest_units() {
     let model = Autoencoder::from_basis(&(DMatrix::<f64>::identity(4, 4) * 9.0)).unwrap();
     let data = DMatrix::from_row_slice(2, 4, &[1., 5., 0., 3., 0., 0., 0., 0.]);
     assert!((codes(&model, &data) - &data).amax() < 1e-14);
-    assert_eq!(model.top_k(&data, 2).unwrap(), [[1, 3], [0, 1]]);
+    assert_eq!(model.top_k(&data, 2).unwrap(), [vec![1, 3], vec![]]);
     assert!(model.top_k(&data, 5).is_err());
 }
 

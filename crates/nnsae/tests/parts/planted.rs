@@ -1,5 +1,8 @@
 use nnsae::nalgebra::DMatrix;
-use nnsae::{FullGradient, Lateral, Nnsae, Rule, Stop};
+use nnsae::{Autoencoder, FullGradient, Lateral, Nnsae, Rule, Stop};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use rand_distr::Poisson;
 
 use crate::{bars, has_exactly, true_bars, uniform};
 
@@ -84,4 +87,61 @@ fn a_penalty_makes_codes_sparser() {
         model.encode(&images).unwrap().to_dmatrix().mean()
     };
     assert!(activity(0.3) < 0.8 * activity(0.0));
+}
+
+#[test]
+fn parts_that_few_rows_hold_are_found() {
+    let scramble = |table: DMatrix<f64>| {
+        table.select_columns(&Vec::from_iter(
+            (0..81).map(|pixel| (pixel * pixel * 3 + pixel * 7) % 81),
+        ))
+    };
+    let stack = |top: DMatrix<f64>, bottom: DMatrix<f64>| {
+        let rows = top.nrows();
+        let mut both = top.resize_vertically(rows + bottom.nrows(), 0.0);
+        both.rows_range_mut(rows..).copy_from(&bottom);
+        both
+    };
+    let truth = stack(true_bars(9), scramble(true_bars(9)).rows(0, 9).into());
+    let causes =
+        |rows, parts, seed| uniform(rows, parts, seed).map(|value| f64::from(value < 0.17));
+    let data =
+        stack(causes(5000, 18, 0) * truth.rows(0, 18), causes(600, 9, 1) * truth.rows(18, 9));
+    assert!(has_exactly(&Nnsae::new(60).fit(&data).unwrap().model, &truth));
+}
+
+#[test]
+fn the_noise_of_frequent_counts_is_not_a_part() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let topics = uniform(8, 300, 1).map(|value| value.powi(40));
+    let means = uniform(3000, 8, 2).map(|value| 20.0 * value.powi(6)) * &topics;
+    let counts = means.map(|mean| rng.sample(Poisson::new(mean + 1e-9).unwrap()));
+    assert!(has_exactly(&Nnsae::new(36).fit(&counts).unwrap().model, &topics));
+}
+
+#[test]
+fn exact_data_gets_as_many_units_as_its_rank() {
+    for (rank, seed) in [(1, 0), (1, 1), (5, 2), (5, 3)] {
+        let amounts = uniform(2000, rank, seed).map(|value| (value - 0.6).max(0.0));
+        let model =
+            Nnsae::new(20).seed(seed).fit(&(amounts * uniform(rank, 100, 9))).unwrap().model;
+        assert_eq!(model.used_units().len(), rank);
+    }
+    let same = Nnsae::new(20).fit(&DMatrix::from_element(500, 50, 1.0)).unwrap().model;
+    assert_eq!(same.used_units().len(), 1);
+}
+
+#[test]
+fn a_bar_is_encoded_by_its_own_unit() {
+    let model = Autoencoder::from_basis(&true_bars(9)).unwrap();
+    let codes = model.encode(&true_bars(9)).unwrap().to_dmatrix();
+    assert!((codes - DMatrix::identity(18, 18) * 3.0).amax() < 0.03);
+}
+
+#[test]
+fn resuming_on_a_few_rows_keeps_the_parts() {
+    let model = Nnsae::new(36).fit(&bars(9, 2000, 0)).unwrap().model;
+    let mut stream = Nnsae::new(36).resume(model).unwrap();
+    stream.push(&bars(9, 2, 1)).unwrap();
+    assert!(has_exactly(&stream.finish().unwrap().model, &true_bars(9)));
 }

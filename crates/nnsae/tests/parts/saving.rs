@@ -35,7 +35,6 @@ fn damaged_models_are_refused() {
     for (place, damage) in [
         ("/lateral/batch", json!(0)),
         ("/lateral/waiting", json!([1.0])),
-        ("/lateral/encoder/gains", json!([1.0])),
         ("/lateral/encoder/parts/values/0", json!(-1.0)),
         ("/lateral/encoder/parts/shape", json!([16, 3])),
         ("/lateral/moments/units/shape", json!([1, 9])),
