@@ -6,7 +6,7 @@ mod exp;
 mod pairwise;
 mod vector;
 
-pub use exp::{exp_in_place, tanh_in_place};
+pub use exp::{exp_in_place, exp_in_range, tanh_in_place};
 pub use pairwise::dots;
 pub(crate) use pairwise::squared_distances;
 pub(crate) use vector::squared_row_norms;
@@ -15,7 +15,7 @@ pub use vector::{add_combination, add_scaled, dot, remove_span, rotate, scale};
 use fearless_simd::{Level, SimdFloatElement};
 
 /// The widest vector of `T` that the instruction set `S` has.
-type Lanes<T, S> = <T as SimdFloatElement>::Native<S>;
+pub type Lanes<T, S> = <T as SimdFloatElement>::Native<S>;
 
 /// Runs a plain loop compiled for this processor, so that the compiler can vectorise it.
 ///
