@@ -23,7 +23,7 @@ fn by_minors(
         let members = (0..rows.max(columns)).filter(|j| size <= short && set >> j & 1 == 1);
         minors.push(members.map(|j| entry(size - 1, j) * &minors[set ^ 1 << j]).sum());
         if size == short {
-            total = total + &minors[set];
+            total += &minors[set];
         }
     }
     total
