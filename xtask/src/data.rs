@@ -24,6 +24,8 @@ pub const MANIFEST: &[Dataset] = &[
     SHAKESPEARE,
     AUSTEN_SHORT,
     AUSTEN_LONG,
+    CONCRETE,
+    ABALONE,
 ];
 
 /// 5,000 handwritten digits, a row each: 784 pixels from 0 to 255, then the digit.
@@ -112,6 +114,22 @@ pub const AUSTEN_LONG: Dataset = Dataset {
     address: "https://raw.githubusercontent.com/hdilab/hpm/30d55369ff43791793bbe5ca5ca4b5cf290ff3a7/data/short.txt",
     sha256: "0d8734f0fe598b1b7cc5bc625a93fc122c99ef7d3c0b427255c07a9fe4f47098",
     credit: AUSTEN_CREDIT,
+};
+
+/// 1,030 concrete mixtures under a header: 8 inputs, then the strength.
+pub const CONCRETE: Dataset = Dataset {
+    file: "concrete.csv",
+    address: "https://raw.githubusercontent.com/stedy/Machine-Learning-with-R-datasets/ff933238d9c30da179b7e3ad4b6ca938d67efc53/concrete.csv",
+    sha256: "d7d8bd087f832935e902bcb2687667238cac3fe06799677a93ca2f46dce8db02",
+    credit: "concrete mixtures of Yeh (1998), from the UCI repository (CC BY 4.0)",
+};
+
+/// 4,177 abalone, with no header: the sex, 7 measurements, and the count of rings.
+pub const ABALONE: Dataset = Dataset {
+    file: "abalone.csv",
+    address: "https://raw.githubusercontent.com/jbrownlee/Datasets/d20fcb6402ae34e653d4513b00f39257bb37ed7f/abalone.csv",
+    sha256: "eb2de13be807e9bb9ec4128b9c89b98ab23d7739121cfd17b7dde69b46ba7bf6",
+    credit: "abalone measured by Nash et al. (1994), from the UCI repository",
 };
 
 const AUSTEN_CREDIT: &str = "a passage of Jane Austen (public domain), as hdilab/hpm ships it";
