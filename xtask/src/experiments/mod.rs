@@ -2,10 +2,13 @@
 
 mod binary;
 mod completion;
+mod design;
 mod dpp;
 mod fever;
 mod parts;
+mod permanent;
 mod prediction;
+mod stable;
 
 use crate::repro::Experiment;
 
@@ -18,6 +21,9 @@ pub fn all() -> Vec<Experiment> {
         binary::EXPERIMENTS,
         parts::EXPERIMENTS,
         prediction::EXPERIMENTS,
+        stable::EXPERIMENTS,
+        permanent::EXPERIMENTS,
+        design::EXPERIMENTS,
     ]
     .concat()
 }

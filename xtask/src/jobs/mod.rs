@@ -2,10 +2,12 @@
 
 mod binary;
 mod completion;
+mod design;
 mod dpp;
 mod fever;
 mod io;
 mod parts;
+mod permanent;
 mod prediction;
 
 use std::io::Write;
@@ -24,6 +26,8 @@ pub fn all() -> Vec<Job> {
         binary::JOBS,
         parts::JOBS,
         prediction::JOBS,
+        permanent::JOBS,
+        design::JOBS,
     ]
     .concat()
 }

@@ -2,9 +2,12 @@
 
 mod apply;
 mod complete;
+mod design;
 mod dpp;
+mod ellipsoid;
 mod fever;
 mod parts;
+mod permanent;
 mod predict;
 
 use anyhow::Result;
@@ -28,6 +31,12 @@ pub(crate) enum Command {
     Apply(apply::ApplyArgs),
     /// Learn a stream of bytes in one pass, predicting each, and continue it
     Predict(predict::PredictArgs),
+    /// Plan the runs of an experiment, with a certified efficiency
+    Design(design::DesignArgs),
+    /// Find the smallest ellipsoid that covers every row
+    Ellipsoid(ellipsoid::EllipsoidArgs),
+    /// Find the permanent of a matrix: exactly, between bounds, or by sampling
+    Permanent(permanent::PermanentArgs),
 }
 
 impl Command {
@@ -39,7 +48,10 @@ impl Command {
             Self::Fever(args) => args.run(seed, console),
             Self::Parts(args) => args.run(seed, console),
             Self::Apply(args) => args.run(console),
+            Self::Permanent(args) => args.run(seed, console),
             Self::Predict(args) => args.run(seed, console),
+            Self::Design(args) => args.run(seed, console),
+            Self::Ellipsoid(args) => args.run(console),
         }
     }
 }

@@ -2,8 +2,11 @@
 
 mod apply;
 mod complete;
+mod design;
+mod ellipsoid;
 mod fever;
 mod parts;
+mod permanent;
 mod predict;
 mod sample;
 mod select;
