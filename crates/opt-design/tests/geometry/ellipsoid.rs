@@ -112,7 +112,7 @@ fn layout_precision_and_threads_do_not_matter() {
     let view = row_major(by_rows.as_slice(), 30_000, 5).unwrap();
     assert_eq!(pool.install(|| Enclose::new().run(view)).unwrap(), expected);
     let padded = points.clone().insert_row(30_000, 1e9);
-    assert_eq!(Enclose::new().run(&padded.rows(0, 30_000)).unwrap(), expected);
+    assert_eq!(Enclose::new().run(padded.rows(0, 30_000)).unwrap(), expected);
     let rounded = covered(&points, Enclose::new().run(&single).unwrap());
     assert_near(rounded.log_volume(), expected.log_volume(), 1e-7);
 }

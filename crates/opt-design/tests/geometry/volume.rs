@@ -218,9 +218,9 @@ fn bad_input_is_named() {
     let sample = rng(0).sample(volume.dual(6).unwrap());
     assert!(matches!(sample.regress(&x, &[0.0; 5]), Err(Error::Length { .. })));
     assert!(sample.regress(&x, &[f64::NAN; 6]).is_err());
-    assert!(sample.regress(&x.rows(0, 5), &[0.0; 6]).is_err());
+    assert!(sample.regress(x.rows(0, 5), &[0.0; 6]).is_err());
 
-    assert!(Volume::new(&x.rows(0, 2)).is_err());
+    assert!(Volume::new(x.rows(0, 2)).is_err());
     x.set_column(1, &(x.column(0) * 1e7));
     assert!(Volume::new(&x).unwrap_err().to_string().contains("column 1 is aliased with column 0"));
     assert!(Volume::new(&DMatrix::<f64>::zeros(0, 2)).is_err());
