@@ -41,8 +41,8 @@ impl EllipsoidArgs {
         let watcher = console.watcher();
         let settings = Enclose::new().tolerance(self.tolerance).progress(&watcher);
         let ellipsoid = match table.values() {
-            Values::F32(points) => settings.run(&points),
-            Values::F64(points) => settings.run(&points),
+            Values::F32(points) => settings.run(points),
+            Values::F64(points) => settings.run(points),
         }
         .map_err(|error| match error {
             Error::ColumnRange { column, .. } if table.column_names().is_some() => {

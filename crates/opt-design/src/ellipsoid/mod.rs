@@ -25,7 +25,7 @@ pub use result::Ellipsoid;
 /// use opt_design::{Enclose, row_major};
 ///
 /// let corners = [0.0, 0.0, 4.0, 0.0, 0.0, 2.0, 4.0, 2.0];
-/// let ellipse = Enclose::new().run(&row_major(&corners, 4, 2)?)?;
+/// let ellipse = Enclose::new().run(row_major(&corners, 4, 2)?)?;
 /// assert!((ellipse.log_volume().exp() - 4.0 * std::f64::consts::PI).abs() < 1e-5);
 /// assert!(ellipse.level(&[4.0, 2.0])? <= 1.0);
 /// # Ok::<(), opt_design::Error>(())

@@ -44,7 +44,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let criterion = Criterion::Esp(order);
         let settings = Exact::new(RUNS).criterion(criterion).repeats(false).effort(0.1);
         let designs: Vec<_> = (METHODS.iter())
-            .map(|&(_, method)| settings.clone().method(method).seed(rng.random()).run(&candidates))
+            .map(|&(_, method)| settings.method(method).seed(rng.random()).run(&candidates))
             .try_collect()?;
         let bound = designs[0].quality.bound;
         let efficiency =

@@ -99,7 +99,7 @@ fn measure(
     let columns = cloud.draw(count, dimension);
     let points = row_major(columns.as_slice(), count, dimension)?;
     let path = bench.write("points.npy", points)?;
-    let library = time(|| Ok(Enclose::new().run(&points)?))?;
+    let library = time(|| Ok(Enclose::new().run(points)?))?;
     let command = bench.command::<Vec<Vec<f64>>>(&["ellipsoid", &path], "shape")?;
 
     let shape = DMatrix::from_fn(dimension, dimension, |i, j| command.answer[i][j]);
