@@ -37,7 +37,7 @@ impl Known<'_> {
     pub(crate) fn rows(&self, terms: usize) -> Result<RowMatrix, Error> {
         if !(self.ridge.is_finite() && self.ridge >= 0.0) {
             let allowed = "finite and at least 0";
-            return Err(Error::Setting { what: "the ridge", value: self.ridge, allowed });
+            return Err(Error::Setting { what: "the prior precision", value: self.ridge, allowed });
         }
         let mut rows: Vec<Vec<f64>> = Vec::new();
         if let Some(fixed) = self.fixed.filter(|fixed| fixed.nrows() > 0) {

@@ -71,7 +71,10 @@ impl EllipsoidArgs {
         if let Some(path) = &self.plot {
             plot(path, &table, &ellipsoid)?;
         }
-        Ok(Report { text: describe(&table, &ellipsoid), json: to_json(&table, &ellipsoid) })
+        Ok(Report {
+            text: describe(&table, &ellipsoid),
+            json: to_json(&table, &ellipsoid, self.tolerance),
+        })
     }
 }
 
@@ -84,7 +87,7 @@ fn column_name(table: &Table, column: usize) -> String {
     table.column_names().map_or(format!("column {column}"), |names| names[column].clone())
 }
 
-fn to_json(table: &Table, ellipsoid: &Ellipsoid) -> serde_json::Value {
+fn to_json(table: &Table, ellipsoid: &Ellipsoid, tolerance: f64) -> serde_json::Value {
     let [shape, axes] = [ellipsoid.shape(), ellipsoid.axes()]
         .map(|matrix| matrix.row_iter().map(|row| row.iter().copied().collect_vec()).collect_vec());
     let (rows, weights): (Vec<usize>, Vec<f64>) = ellipsoid.support().iter().copied().unzip();
@@ -96,7 +99,7 @@ fn to_json(table: &Table, ellipsoid: &Ellipsoid) -> serde_json::Value {
         "radii": ellipsoid.radii(),
         "axes": axes,
         "gap": ellipsoid.gap(),
-        "converged": ellipsoid.convergence().stop == Stop::Converged,
+        "converged": ellipsoid.gap() <= tolerance,
         "columns": table.column_names(),
         "indices": rows.iter().map(|&row| table.original_row(row)).collect_vec(),
         "labels": table.labels().map(|labels| rows.iter().map(|&row| &labels[row]).collect_vec()),
@@ -167,7 +170,10 @@ fn plot(path: &Path, table: &Table, ellipsoid: &Ellipsoid) -> Result<()> {
     let panel = if is_plane {
         Panel::new("", column_name(table, 0), column_name(table, 1))
     } else {
-        Panel::new("", "along the longest axis", "along the second axis")
+        // In a projection, the rows that it rests on need not touch the outline.
+        let title = format!("Projected from {} columns", table.ncols());
+        let title = if table.ncols() > 2 { &*title } else { "" };
+        Panel::new(title, "along the longest axis", "along the second axis")
     };
     let panel = panel
         .backdrop("rows", (0..table.nrows()).step_by(table.nrows().div_ceil(PLOTTED)).map(point))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
-use latentia_io::ExactTable;
+use latentia_io::{ExactTable, Note};
 use linalg_core::{Progress, Stop};
 use serde_json::json;
 use stable_poly::permanent::{BigInt, Bounding, Error, Estimator, Exact, LogRange, Matrix};
@@ -60,7 +60,17 @@ impl PermanentArgs {
         );
         let table = self.reading.reader().read_exact(&self.table)?;
         let name = self.table.display();
-        table.notes.iter().for_each(|note| console.note(format_args!("{name}: {note}")));
+        // A square matrix has no column to spare, however regular one looks.
+        let is_idle = |note: &&Note| {
+            table.real.is_square()
+                && matches!(
+                    note,
+                    Note::LooksLikeId(_) | Note::LooksLikeTime(_) | Note::LooksLikeTotal
+                )
+        };
+        for note in table.notes.iter().filter(|note| !is_idle(note)) {
+            console.note(format_args!("{name}: {note}"));
+        }
         let matrix = matrix_of(table)?;
         let (rows, columns) = matrix.shape();
         if rows != columns {
@@ -80,7 +90,7 @@ impl PermanentArgs {
                 )
             }
             Error::Cancellation { .. } => anyhow!("{error} (--max-seconds, --tolerance)"),
-            Error::Negative { .. } => anyhow!("{error} (--method exact)"),
+            Error::Negative { .. } | Error::TooLong { .. } => anyhow!("{error} (--method exact)"),
             Error::DeadEnds(_) => anyhow!("{error} (--samples, --method bounds)"),
             _ => error.into(),
         })
@@ -163,6 +173,7 @@ fn bounds(matrix: &Matrix, progress: Progress<'_>) -> Result<Report, Error> {
     let LogRange { lower, upper } = bounds.best();
     let text = if upper.is_finite() {
         let (low, high) = (outward(lower, f64::floor), outward(upper, f64::ceil));
+        let (lower, upper) = ((lower * 1e6).floor() / 1e6, (upper * 1e6).ceil() / 1e6 + 0.0);
         format!("between {low} and {high}\nlogarithm between {lower:.6} and {upper:.6}\n")
     } else {
         "exactly 0: every term has a zero\n".to_owned()

@@ -1,3 +1,6 @@
+use std::io::Write;
+use std::process::{Command, Stdio};
+
 use serde_json::Value;
 
 use crate::Desk;
@@ -78,4 +81,100 @@ fn a_model_that_cannot_be_estimated_is_explained() {
         let report = desk.json(&format!("design line.csv -k 1 --prior {prior}"));
         assert!((report["log_det"].as_f64().unwrap() - 3_f64.ln()).abs() < 1e-9);
     }
+}
+
+const KINDS: (&str, &str) = ("kinds.csv", "x,kind,lot\n0,A,p\n1,A,q\n0,B,q\n1,B,p\n0.5,B,p\n");
+
+fn terms(desk: &Desk, flags: &str) -> Vec<String> {
+    serde_json::from_value(desk.json(&format!("design {flags} -k 4"))["terms"].clone()).unwrap()
+}
+
+fn notes(desk: &Desk, line: &str) -> String {
+    String::from_utf8(desk.run(line).stderr).unwrap()
+}
+
+#[test]
+fn the_reading_flags_choose_among_text_columns() {
+    let desk = Desk::with(&[
+        KINDS,
+        ("few.csv", "x,kind\n0,A\n1,A\n0,B\n1,B\n0.5,C\n"),
+        ("slip.csv", "x,y\n0,1\n1,2\n0,1\n1,two\n"),
+        ("wide.csv", "f,a,b,c,d\nx,0,0,1,1\ny,0,1,0,1\n"),
+    ]);
+    assert_eq!(terms(&desk, "kinds.csv"), ["intercept", "x", "kind[B]", "lot[q]"]);
+    assert_eq!(terms(&desk, "kinds.csv --label kind"), ["intercept", "x", "lot[q]"]);
+    assert_eq!(terms(&desk, "kinds.csv --columns x"), ["intercept", "x"]);
+    assert_eq!(terms(&desk, "kinds.csv --columns x,lot"), ["intercept", "x", "lot[q]"]);
+    assert_eq!(terms(&desk, "wide.csv --transpose"), ["intercept", "x", "y"]);
+    assert!(notes(&desk, "design few.csv -k 4").contains("3 values in 5 rows"));
+    assert_eq!(terms(&desk, "few.csv --columns x,kind").len(), 4);
+    for columns in ["x,y", "y"] {
+        desk.assert_fails(&format!("design slip.csv -k 4 --columns {columns}"), 1, "line 5");
+    }
+}
+
+#[test]
+fn a_pipe_gives_a_category_and_says_which_it_cannot() {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_latentia"))
+        .args(["design", "-", "-k", "4"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(KINDS.1.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("kind[B]"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("\"lot\" can be a factor only"));
+}
+
+#[test]
+fn a_gap_is_no_category() {
+    for gap in ["", "NA", "?"] {
+        let desk = Desk::with(&[("t.csv", &format!("x,kind\n9,{gap}\n0,A\n1,A\n0,B\n1,B\n"))]);
+        desk.assert_fails("design t.csv -k 4", 1, "row 0, column \"kind\": a value is missing");
+        assert_eq!(sorted_indices(&desk.json("design t.csv -k 4 --missing drop")), [1, 2, 3, 4]);
+        let rest = desk.json("design t.csv -k 2 --missing drop --fixed 1,4 --no-repeats");
+        assert_eq!(sorted_indices(&rest), [2, 3]);
+    }
+}
+
+#[test]
+fn a_fixed_row_is_not_offered_again_in_place_of_its_twin() {
+    let pool = ("pool.csv", "id,x\np,0\nq,0\nr,1\ns,1\n");
+    let desk = Desk::with(&[pool, ("done.csv", "id,x\nq,0\ns,1\n")]);
+    for fixed in ["1,3", "done.csv"] {
+        let report = desk.json(&format!("design pool.csv -k 2 --no-repeats --fixed {fixed}"));
+        assert_eq!(sorted_indices(&report), [0, 2]);
+    }
+}
+
+#[test]
+fn with_factors_the_reading_flags_serve_the_fixed_runs() {
+    let desk = Desk::with(&[("done.csv", "x;c\n1.000;A\n2.000;B\n")]);
+    let line = "design --factor x=1:2 --factor c=A,B -k 1 --fixed done.csv --decimal point";
+    assert!(desk.text(line).contains("besides 2 fixed"));
+    assert!(notes(&desk, line).contains("header"));
+}
+
+#[test]
+fn slips_are_pointed_out() {
+    let desk = Desk::with(&[KINDS, ("bare.csv", "1,2\n2,4\n4,8\n")]);
+    desk.assert_fails("design kinds.csv -k 4 -o runs.npy", 1, "cannot hold the factor \"kind\"");
+    desk.assert_fails("design --factor x=0,5:1,5 -k 4", 1, "decimals take a point");
+    desk.assert_fails("design --factor x=0:1 -k 4 --fixed 0,1", 1, "only with a TABLE");
+    desk.assert_fails("design --factor x=0:1 -k 4 --prior -1", 1, "the prior precision is -1");
+    desk.assert_fails("design bare.csv -k 2", 1, "x1 is aliased with x0; --drop");
+    assert!(notes(&desk, "design bare.csv -k 2").contains("adds an intercept"));
+    assert!(notes(&desk, "design --factor x=1,2,3x -k 4").contains("as categorical"));
+    assert_eq!(terms(&desk, "--factor ratio=1:1,2:1"), ["intercept", "ratio[2:1]"]);
+    let text = desk.text("design --factor c=A,B --factor d=X,Y,Z -k 4");
+    assert!(text.contains("log det     0.00000"), "{text}");
+}
+
+#[test]
+fn a_rounded_mixture_is_pointed_out() {
+    let desk = Desk::with(&[("m.csv", "a,b,c\n1,0,0\n0,1,0\n0,0,1\n0.5,0.5,0\n0.33,0.33,0.33\n")]);
+    assert!(notes(&desk, "design m.csv -k 4").contains("for a mixture"));
+    assert!(!notes(&desk, "design m.csv -k 4 --drop c").contains("for a mixture"));
 }

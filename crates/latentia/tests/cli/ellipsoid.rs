@@ -59,3 +59,18 @@ fn bad_input_is_refused() {
     desk.assert_fails("ellipsoid a.csv", 1, "mass");
     desk.assert_fails("ellipsoid a.csv --tolerance 0", 2, "positive");
 }
+
+#[test]
+fn a_gap_past_the_tolerance_is_not_convergence() {
+    let thin = cover(&[[0.0, 0.0], [1.0, 1.000_003], [2.0, 1.999_998], [3.0, 3.0]]);
+    assert!(thin["gap"].as_f64().unwrap() > 1e-7, "{thin}");
+    assert_eq!(thin["converged"], false);
+    assert_eq!(cover(&[[0.0, 0.0], [4.0, 0.0], [0.0, 3.0]])["converged"], true);
+}
+
+#[test]
+fn a_projection_is_called_one() {
+    let desk = Desk::with(&[("a.csv", "0,0,0\n4,0,0\n0,3,0\n0,0,2\n")]);
+    desk.text("ellipsoid a.csv --plot a.svg");
+    assert!(desk.read("a.svg").contains("Projected from 3 columns"));
+}

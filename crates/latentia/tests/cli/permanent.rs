@@ -81,3 +81,24 @@ fn refusals_name_the_way_out() {
     desk.assert_fails("permanent stray.csv", 1, "line 3");
     desk.assert_fails("permanent signed.csv --samples 5", 2, "--method estimate");
 }
+
+#[test]
+fn printed_logarithms_are_still_bounds() {
+    let text = Desk::with(&[("m.csv", "5\n")]).text("permanent m.csv --method bounds");
+    assert!(text.contains("logarithm between 1.609437 and 1.609438"), "{text}");
+}
+
+#[test]
+fn a_long_rectangle_is_sent_to_the_exact_method() {
+    let desk = Desk::with(&[("m.csv", &"1,1\n".repeat(20_000))]);
+    desk.assert_fails("permanent m.csv --method bounds", 1, "--method exact");
+    assert_eq!(desk.text("permanent m.csv"), "399980000\n");
+}
+
+#[test]
+fn no_column_of_a_square_matrix_is_called_a_time_axis() {
+    let text = "0,1,2,3,4\n5,6,7,8,9\n10,11,12,13,14\n15,16,17,18,19\n20,21,22,23,24\n";
+    let output = Desk::with(&[("m.csv", text)]).run("permanent m.csv");
+    assert_eq!(output.stdout, b"6778800\n");
+    assert!(!String::from_utf8_lossy(&output.stderr).contains("--drop"));
+}

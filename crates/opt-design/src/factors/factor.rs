@@ -73,6 +73,12 @@ impl Factor {
             let items = || rest.split(',').map(str::trim);
             return Ok(match items().map(f64::from_str).collect() {
                 Ok(settings) => Self::numeric(name, settings),
+                Err(_) if items().any(|item| item.parse::<f64>().is_ok()) && rest.contains(':') => {
+                    return Err(Error::syntax(
+                        text,
+                        "expected a range or a list, not both; decimals take a point",
+                    ));
+                }
                 Err(_) => Self::categorical(name, items()),
             });
         }

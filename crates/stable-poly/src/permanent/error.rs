@@ -25,6 +25,11 @@ pub enum Error {
          more precision would pass the limit on time: raise that limit or the tolerance"
     )]
     Cancellation { rows: usize, columns: usize, error: f64 },
+    #[error(
+        "bounds and estimates pad a rectangle to a square, and a block of {rows} x {columns} is too \
+         long for that: ask for the exact value, which suits few rows"
+    )]
+    TooLong { rows: usize, columns: usize },
     #[error("all {0} samples met a dead end: draw more, or ask for bounds")]
     DeadEnds(usize),
     #[error("{name} is {value}, but must be {expected}")]

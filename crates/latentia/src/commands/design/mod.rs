@@ -1,5 +1,7 @@
 //! The command that plans an experiment.
 
+mod choice;
+mod fixed;
 mod inputs;
 mod sheet;
 
@@ -13,6 +15,7 @@ use latentia_io::{Reader, Table};
 use opt_design::{Criterion, Error, Exact, Factor, Method, Model, Quality, RowMatrix, Terms};
 use serde_json::json;
 
+use self::choice::Choice;
 use self::inputs::Candidates;
 use self::sheet::Sheet;
 use crate::console::{Console, Report, is_standard_output, one_line};
@@ -26,7 +29,7 @@ const PLOTTED: usize = 4;
 #[derive(Debug, Args)]
 #[command(
     group = ArgGroup::new("source").required(true).args(["table", "factor"]),
-    after_help = "Example:\n  latentia design --factor temp=150:200 --factor time=10:30 --factor catalyst=A,B --terms quadratic -k 12 -o runs.csv"
+    after_help = "Example:\n  latentia design --factor temp=150:200 --factor catalyst=A,B --terms quadratic -k 8 -o runs.csv"
 )]
 pub(crate) struct DesignArgs {
     /// A row for each run that could be made. Named columns are factors; a bare array is the model matrix
@@ -68,7 +71,7 @@ pub(crate) struct DesignArgs {
     #[arg(long, value_name = "RUNS")]
     fixed: Option<PathBuf>,
 
-    /// The coefficients' prior precision: one number for each, or a file with its matrix
+    /// The coefficients' prior precision: one number for all of them, or a file with its matrix
     #[arg(long, value_name = "PRECISION", allow_negative_numbers = true)]
     prior: Option<PathBuf>,
 
@@ -87,6 +90,9 @@ pub(crate) struct DesignArgs {
     /// Draw the runs, for each pair of the first factors
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    choice: Choice,
 
     #[command(flatten)]
     reading: TableArgs,
@@ -119,9 +125,15 @@ impl DesignArgs {
         if let (None, Some(path)) = (&self.table, &self.output) {
             sheet::delimiter(path)?;
         }
-        let read = |path| Candidates::read(path, &self.reading.reader(), console);
-        let candidates = self.table.as_deref().map(read).transpose()?;
-        let outcome = self.design(candidates.as_ref(), seed.unwrap_or_default(), console)?;
+        let read = |path| Candidates::read(path, &self.reading.reader(), &self.choice, console);
+        let mut candidates = self.table.as_deref().map(read).transpose()?;
+        if let Some((candidates, path)) = candidates.as_ref().zip(self.output.as_ref()) {
+            sheet::check_holds(path, &candidates.factors)?;
+        }
+        let mut outcome = self.design(candidates.as_mut(), seed.unwrap_or_default(), console)?;
+        if let Some((candidates, indices)) = candidates.as_ref().zip(outcome.indices.as_mut()) {
+            indices.iter_mut().for_each(|point| *point = candidates.rows[*point]);
+        }
 
         let table = candidates.as_ref().map(|candidates| &candidates.table);
         match (&self.output, table.zip(outcome.indices.as_ref())) {
@@ -135,19 +147,33 @@ impl DesignArgs {
         Ok(self.report(&outcome, table))
     }
 
-    fn design(&self, table: Option<&Candidates>, seed: u64, console: &Console) -> Result<Outcome> {
+    fn design(
+        &self,
+        mut table: Option<&mut Candidates>,
+        seed: u64,
+        console: &Console,
+    ) -> Result<Outcome> {
         let terms = self.terms.map_or_else(Terms::default, |terms| match terms {
             TermsArg::Linear => Terms::Linear,
             TermsArg::Interactions => Terms::Interactions,
             TermsArg::Quadratic => Terms::Quadratic,
         });
         let parse = |text: &String| Factor::parse(text, self.levels.unwrap_or(terms.levels()));
-        let factors: Vec<Factor> = match table {
+        let factors: Vec<Factor> = match &table {
             Some(candidates) => candidates.factors.clone(),
             None => self.factor.iter().map(parse).try_collect()?,
         };
-        let fixed = self.fixed.as_deref();
-        let fixed = fixed.map(|path| inputs::fixed(path, &factors, table, console)).transpose()?;
+        for factor in factors.iter().filter(|factor| table.is_none() && has_numbers(factor)) {
+            console.note(format_args!(
+                "took {:?} as categorical, as not all of its levels are numbers",
+                factor.name()
+            ));
+        }
+        let read = |path| {
+            fixed::read(path, &factors, table.as_deref_mut(), self.reading.reader(), console)
+        };
+        let fixed = self.fixed.as_deref().map(read).transpose()?;
+        let table = table.as_deref();
         let ridge = self.prior.as_ref().and_then(|prior| prior.to_str()?.parse().ok());
         let prior = self.prior.as_ref().filter(|_| ridge.is_none());
         let prior = prior.map(|path| console.read(&Reader::new(), path)).transpose()?;
@@ -168,10 +194,15 @@ impl DesignArgs {
             self.terms.is_some() || !self.exclude.is_empty() || !self.main_only.is_empty();
         if let Some(Candidates { points, .. }) = table.filter(|table| table.is_bare() && !has_model)
         {
-            let design = exact.run(points).map_err(explain)?;
+            console.note("the table has no names, so it is the model matrix itself; --terms linear adds an intercept");
+            let terms = factors.iter().map(|factor| factor.name().to_owned()).collect_vec();
+            let named = |error| match error {
+                Error::Aliased { aliases, .. } => Error::Aliased { aliases, names: terms.clone() },
+                other => other,
+            };
+            let design = exact.run(points).map_err(|error| self.explain(named(error)))?;
             let rows = design.shuffled(seed);
             let runs = inputs::pick(points, &rows);
-            let terms = (0..points.ncols()).map(|column| format!("column {column}")).collect();
             let (sheet, quality) = (Sheet { factors, runs }, design.quality);
             return Ok(Outcome { sheet, terms, indices: Some(rows), quality, fixed });
         }
@@ -183,7 +214,10 @@ impl DesignArgs {
             Some(candidates) => exact.plan_among(&model, &candidates.points),
             None => exact.plan(&model),
         };
-        let plan = plan.map_err(explain)?;
+        let plan = plan.map_err(|error| self.explain(error))?;
+        if table.is_some_and(Candidates::is_mixture) {
+            console.note("every row has nearly the same sum, so this design may chase their rounding; for a mixture, --drop one of its shares");
+        }
         if plan.indices.is_none() {
             console.note("the grid is too large to list, so this is coordinate exchange, whose efficiency bound is looser");
         }
@@ -208,7 +242,8 @@ impl DesignArgs {
             terms.len(),
             one_line(&terms.iter().take(LISTED).join(", ")),
             self.runs,
-            quality.log_det,
+            // Rounding must not give zero a sign.
+            (quality.log_det * 1e5).round() / 1e5 + 0.0,
         );
         match &self.output {
             Some(path) if is_standard_output(path) => text.clear(),
@@ -230,19 +265,27 @@ impl DesignArgs {
         });
         Report { text, json }
     }
+
+    /// Adds the flags that help to a library's error.
+    fn explain(&self, error: Error) -> anyhow::Error {
+        let remedy = match error {
+            Error::Aliased { .. } if self.table.is_some() => {
+                "--drop a column that others determine, centre one that is far from zero, use fewer --terms, or give a --prior"
+            }
+            Error::Aliased { .. } => "add levels, use fewer --terms, or give a --prior",
+            Error::TooFewRuns { .. } => {
+                "raise -k, drop terms with --terms or --main-only, or give a --prior"
+            }
+            Error::TooFewCandidates { .. } => "lower -k, add levels, or leave out --no-repeats",
+            _ => return error.into(),
+        };
+        anyhow!("{}; {remedy}", one_line(&error.to_string()))
+    }
 }
 
-/// Adds the flags that help to a library's error.
-fn explain(error: Error) -> anyhow::Error {
-    let remedy = match error {
-        Error::Aliased { .. } => "add levels or candidates, use fewer --terms, or give a --prior",
-        Error::TooFewRuns { .. } => {
-            "raise -k, drop terms with --terms or --main-only, or give a --prior"
-        }
-        Error::TooFewCandidates { .. } => "lower -k, add levels, or leave out --no-repeats",
-        _ => return error.into(),
-    };
-    anyhow!("{}; {remedy}", one_line(&error.to_string()))
+/// Whether some of a factor's categories are numbers, as when a list of numbers has a slip in it.
+fn has_numbers(factor: &Factor) -> bool {
+    factor.labels().unwrap_or_default().iter().any(|label| label.parse().is_ok_and(f64::is_finite))
 }
 
 fn plot(path: &Path, sheet: &Sheet, candidates: Option<&Candidates>) -> Result<()> {

@@ -30,6 +30,21 @@ pub(super) fn delimiter(path: &Path) -> Result<&'static str> {
     }
 }
 
+/// Refuses to write a table's rows to an array, if that would lose a categorical factor.
+pub(super) fn check_holds(path: &Path, factors: &[Factor]) -> Result<()> {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    let is_array =
+        [".npy", ".npz", ".mat"].iter().any(|end| name.trim_end_matches(".gz").ends_with(end));
+    if let Some(factor) = factors.iter().find(|factor| is_array && factor.labels().is_some()) {
+        bail!(
+            "{}: an array cannot hold the factor {:?}; write .csv or .tsv",
+            path.display(),
+            factor.name()
+        );
+    }
+    Ok(())
+}
+
 impl Sheet {
     fn label(&self, run: usize, at: usize) -> Option<&str> {
         self.factors[at].labels().map(|labels| &*labels[self.runs[(run, at)] as usize])

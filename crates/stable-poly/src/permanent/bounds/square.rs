@@ -24,7 +24,8 @@ impl Square {
     /// A rectangle gains constant rows. The `k`th holds `1 / k`, which undoes their orderings.
     fn padded(block: &Matrix) -> Result<Self, Error> {
         let (rows, columns) = block.shape();
-        check_size((columns - rows).saturating_mul(columns))?;
+        check_size((columns - rows).saturating_mul(columns))
+            .map_err(|_| Error::TooLong { rows, columns })?;
         let (mut pattern, mut logs) = (block.pattern.clone(), block.logs());
         for k in 1..=columns - rows {
             pattern.columns.extend(0..columns);
