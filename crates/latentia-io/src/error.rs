@@ -28,6 +28,10 @@ impl Error {
     pub fn kind(&self) -> &ErrorKind {
         &self.kind
     }
+
+    pub(crate) fn into_kind(self) -> ErrorKind {
+        *self.kind
+    }
 }
 
 /// The cause of an [`Error`].
@@ -41,6 +45,8 @@ pub enum ErrorKind {
     Damaged(&'static str),
     #[error("cannot read {what}; {remedy}")]
     Unsupported { what: String, remedy: &'static str },
+    #[error("cannot read complex numbers; save their real parts or magnitudes")]
+    Complex,
     #[error("the data would pass the limit of {} GiB; split the file, or save a float .npy, which is mapped", MAX_BYTES >> 30)]
     TooLarge,
     #[error("there are several arrays; pick one with FILE:NAME from {}", names.join(", "))]
@@ -88,6 +94,8 @@ pub enum ErrorKind {
     OverwritesInput { input: PathBuf },
     #[error("a MAT file holds at most 2 GiB an array; write .npy instead")]
     TooLargeForMat,
+    #[error("{0}")]
+    CannotWrite(&'static str),
     #[error("{found} {what} were given where the matrix needs {expected}")]
     WrongCount { what: &'static str, found: usize, expected: usize },
     #[error("a block differs from the first in its width, its precision or having labels")]

@@ -11,6 +11,7 @@ mod prepare;
 mod reader;
 mod schema;
 mod selection;
+mod signal;
 mod source;
 mod stream;
 mod table;
@@ -26,9 +27,12 @@ pub use crate::note::Note;
 pub use crate::prepare::{Missing, Scale, Scaling};
 pub use crate::reader::Reader;
 pub use crate::schema::{Schema, TableModel};
+pub use crate::signal::Locations;
+pub use crate::signal::wav::{Audio, Sample, WavFormat, read_wav};
 pub use crate::stream::{Block, Blocks};
 pub use crate::table::{Table, Values};
 pub use crate::text::{Decimal, Delimiter};
 pub use crate::write::{
-    BlockWriter, check_destination, check_output, write_blocks, write_matrix, write_text,
+    BlockWriter, SignalWriter, check_destination, check_output, is_signal_output, write_blocks,
+    write_complex, write_matrix, write_text,
 };

@@ -52,6 +52,16 @@ pub enum Note {
     LooksLikeTime(Column),
     /// The last row is among the values, but is the sum of the others.
     LooksLikeTotal,
+    /// These columns were left out because they count time or rows.
+    Axes(Vec<Column>),
+    /// These channels were left out because they hold annotations or codes of events.
+    EventChannels(Vec<Column>),
+    /// These channels were left out because their rate is not that of the others.
+    OtherRates(Vec<Column>),
+    /// The recording ends sooner than its header says, after this many samples.
+    CutOff(usize),
+    /// The recording may have pauses, and its records were joined.
+    Discontinuous,
 }
 
 impl fmt::Display for Note {
@@ -122,6 +132,26 @@ impl fmt::Display for Note {
                 "{column} looks like a time axis but is used as data; --drop {} takes it out",
                 column.position
             ),
+            Self::Axes(columns) => write!(
+                f,
+                "left out as a time axis or a counter, unless --columns names it: {}",
+                list(columns)
+            ),
+            Self::EventChannels(columns) => {
+                write!(f, "left out as annotations or events: {}", list(columns))
+            }
+            Self::OtherRates(columns) => write!(
+                f,
+                "left out, as their sampling rate differs from the others': {}",
+                list(columns)
+            ),
+            Self::CutOff(samples) => write!(
+                f,
+                "the file is cut off; read the {samples} samples of each channel that it holds"
+            ),
+            Self::Discontinuous => {
+                write!(f, "the recording is marked discontinuous; joined its records end to end")
+            }
             Self::LooksLikeTotal => write!(
                 f,
                 "the last row is the sum of the others but is used as data; delete it if it is a total"

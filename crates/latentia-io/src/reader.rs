@@ -27,6 +27,8 @@ pub struct Reader {
     pub(crate) transpose: bool,
     pub(crate) missing: Missing,
     pub(crate) scale: Scale,
+    pub(crate) channels: Option<usize>,
+    pub(crate) channel_names: Option<Vec<String>>,
     block_bytes: Option<usize>,
 }
 
@@ -153,7 +155,10 @@ impl Reader {
 
     pub(crate) fn read_bytes(&self, spec: &Path, bytes: Bytes) -> Result<Table> {
         let mut notes = Vec::new();
-        let (frame, original) = self.read_frame(bytes, source::split_spec(spec).1, &mut notes)?;
+        let (frame, original) = match self.signal_format(spec, &bytes) {
+            Some(format) => self.read_signal(format, spec, bytes, &mut notes)?,
+            None => self.read_frame(bytes, source::split_spec(spec).1, &mut notes)?,
+        };
         let mut table = Table::new(spec, frame, original, notes);
         self.prepare(&mut table, None)?;
         Ok(table)
@@ -201,13 +206,16 @@ impl Reader {
         notes: &mut Vec<Note>,
     ) -> Result<(Frame, Original)> {
         if array.imaginary.is_some() {
-            return Err(array::complex_refused());
+            return Err(ErrorKind::Complex);
+        }
+        if self.channel_names.is_some() {
+            return self.named_frames(array.to_matrix()?, None, notes);
         }
         Ok((self.select(Frame::unnamed(array.to_matrix()?), notes)?, Original::Array(array)))
     }
 
     /// Applies the selection to a frame that holds only numbers.
-    fn select(&self, mut frame: Frame, notes: &mut Vec<Note>) -> Result<Frame> {
+    pub(crate) fn select(&self, mut frame: Frame, notes: &mut Vec<Note>) -> Result<Frame> {
         if self.selection.is_empty() {
             return Ok(frame);
         }

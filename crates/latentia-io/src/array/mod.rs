@@ -218,10 +218,6 @@ fn choose(names: Vec<String>, name: Option<&str>) -> Result<usize> {
     }
 }
 
-pub(crate) fn complex_refused() -> ErrorKind {
-    ErrorKind::unsupported("complex numbers", "save their real parts or magnitudes")
-}
-
 /// Refuses `FILE:NAME` for a format that has no names.
 pub(crate) fn refuse_name(name: Option<&str>) -> Result<()> {
     name.map_or(Ok(()), |name| {

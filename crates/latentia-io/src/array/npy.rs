@@ -2,9 +2,10 @@
 
 use std::io::{self, Read, Write};
 
+use nalgebra::{Complex, DMatrix};
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use super::{Array, CUT_OFF, Content, Element, complex_refused, shape_of};
+use super::{Array, CUT_OFF, Content, Element, shape_of};
 use crate::error::{ErrorKind, Result};
 use crate::source::{Bytes, reserve};
 use crate::table::Shape;
@@ -39,7 +40,7 @@ pub(super) struct Header {
 impl Header {
     pub(super) fn parse(bytes: &[u8]) -> Result<Self> {
         let (header, is_complex) = Self::parse_any(bytes)?;
-        if is_complex { Err(complex_refused()) } else { Ok(header) }
+        if is_complex { Err(ErrorKind::Complex) } else { Ok(header) }
     }
 
     /// The header, and whether each value is a complex pair of its elements.
@@ -122,9 +123,26 @@ pub(super) fn write(out: &mut dyn Write, content: Content<'_>) -> io::Result<()>
 pub(crate) fn write_header(
     out: &mut dyn Write,
     element: Element,
+    shape: (usize, usize),
+) -> io::Result<()> {
+    write_coded_header(out, &code(element), shape)
+}
+
+pub(crate) fn write_complex(out: &mut dyn Write, values: &DMatrix<Complex<f32>>) -> io::Result<()> {
+    write_coded_header(out, "c8", values.shape())?;
+    let by_row = values.transpose();
+    by_row
+        .iter()
+        .flat_map(|value| [value.re, value.im])
+        .try_for_each(|part| out.write_all(&part.to_le_bytes()))
+}
+
+fn write_coded_header(
+    out: &mut dyn Write,
+    code: &str,
     (nrows, ncols): (usize, usize),
 ) -> io::Result<()> {
-    let kind = format!("<{}", code(element)).parse().map_err(io::Error::other)?;
+    let kind = format!("<{code}").parse().map_err(io::Error::other)?;
     WriteOptions::new_header_only()
         .dtype(DType::Plain(kind))
         .shape(&[nrows as u64, ncols as u64])

@@ -235,6 +235,9 @@ fn series(series: &Series, rank: usize, x: Axis, y: Axis) -> Plot {
 
 /// kuva escapes markup, but reads `$...$` as mathematics and passes on characters that XML forbids.
 fn literal(text: &str) -> String {
+    printable(text).replace('$', "\\$")
+}
+
+pub(super) fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
-        .replace('$', "\\$")
 }

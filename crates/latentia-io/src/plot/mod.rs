@@ -17,10 +17,13 @@ mod draw;
 mod heatmap;
 mod images;
 mod panel;
+mod pattern;
 #[cfg(test)]
 mod tests;
+mod traces;
 
 pub use panel::Panel;
+pub use traces::Traces;
 
 /// A titled grid of panels.
 #[derive(Clone, Debug)]

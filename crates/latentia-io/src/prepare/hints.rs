@@ -19,7 +19,7 @@ pub(super) fn about(frame: &Frame) -> Vec<Note> {
     columns.chain(ends_in_total(values).then_some(Note::LooksLikeTotal)).collect()
 }
 
-fn about_column(frame: &Frame, j: usize) -> Option<Note> {
+pub(crate) fn about_column(frame: &Frame, j: usize) -> Option<Note> {
     let column = frame.column(j);
     let name = column.name.as_deref().unwrap_or_default();
     let lower = name.to_lowercase();

@@ -6,6 +6,7 @@ mod scale;
 
 pub use self::gaps::Missing;
 pub(crate) use self::gaps::first_fault;
+pub(crate) use self::hints::about_column;
 pub use self::scale::{Scale, Scaling};
 use crate::error::Result;
 use crate::table::{Original, Table};
@@ -18,7 +19,7 @@ pub(crate) fn finish(
     scale: Scale,
     has_aside: bool,
 ) -> Result<()> {
-    let is_text = !matches!(table.original, Original::Array(_));
+    let is_text = !matches!(table.original, Original::Array(_) | Original::Recording(_));
     // A pass over a mapped array can cost more than the algorithm, which checks it anyway.
     let is_untouched =
         !is_text && missing == Missing::Refuse && scale != Scale::Standard && !has_aside;

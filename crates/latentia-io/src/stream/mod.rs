@@ -193,6 +193,7 @@ impl Rows {
     fn start(reader: &Reader, spec: &Path, mut input: Input) -> Result<(Self, Input)> {
         let (size, head) = (reader.block_size(), input.head());
         let may_stream = head.len() >= size
+            && reader.signal_format(spec, head).is_none()
             && reader.scale == Scale::None
             && reader.missing != Missing::Keep
             && source::split_spec(spec).1.is_none();

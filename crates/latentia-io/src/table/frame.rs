@@ -3,6 +3,7 @@
 use super::Matrix;
 use crate::array::Array;
 use crate::error::{Column, Result};
+use crate::signal::Recording;
 use crate::text::TextRows;
 
 /// A matrix that knows what its rows and columns are called.
@@ -25,6 +26,7 @@ pub(crate) enum Original {
     Array(Array),
     /// Transposed text has no lines to go back to.
     Transposed(Frame),
+    Recording(Recording),
 }
 
 impl Frame {

@@ -41,7 +41,7 @@ impl Shape {
         if self.row_major { (self.ncols, 1) } else { (1, self.nrows) }
     }
 
-    fn view<T: Scalar>(self, values: &[T]) -> DMatrixView<'_, T, Dyn, Dyn> {
+    pub(crate) fn view<T: Scalar>(self, values: &[T]) -> DMatrixView<'_, T, Dyn, Dyn> {
         let (down, across) = self.strides();
         DMatrixView::from_slice_with_strides(values, self.nrows, self.ncols, down, across)
     }

@@ -12,7 +12,7 @@ use nalgebra::DMatrix;
 pub(crate) use self::frame::{Frame, Original, pick};
 pub(crate) use self::matrix::{Buffer, Matrix, Shape};
 pub use self::values::Values;
-use crate::error::{Error, ErrorKind, Place};
+use crate::error::{Column, Error, ErrorKind, Place};
 use crate::prepare::{Scaling, first_fault};
 use crate::{Note, Schema, write};
 
@@ -73,6 +73,15 @@ impl Table {
     /// The name of each column of values, if the file has a header.
     pub fn column_names(&self) -> Option<&[String]> {
         self.frame.names.as_deref()
+    }
+
+    /// The name and the file's position of column `j` of the values.
+    ///
+    /// # Panics
+    ///
+    /// May panic if `j` is not below [`ncols`](Self::ncols).
+    pub fn column(&self, j: usize) -> Column {
+        self.frame.column(j)
     }
 
     /// The label of each kept row, if the file has a column of them.

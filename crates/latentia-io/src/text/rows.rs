@@ -65,15 +65,20 @@ impl TextRows {
     pub(crate) fn try_for_each(
         &self,
         rows: &[usize],
-        mut visit: impl FnMut(&[String]) -> io::Result<()>,
+        mut visit: impl FnMut(&mut [String]) -> io::Result<()>,
     ) -> io::Result<()> {
         let (text, _) = decode(&self.bytes);
         rows.iter().try_for_each(|&row| {
             let mut scanner = Scanner::new(&text, self.layout.delimiter, self.starts[row]);
             let mut cells: Vec<_> = scanner.fields().map(Field::to_label).collect();
             cells.resize(self.layout.width, String::new());
-            visit(&cells)
+            visit(&mut cells)
         })
+    }
+
+    /// The position and decimal mark of each column of numbers.
+    pub(crate) fn numeric_columns(&self) -> &[(usize, Decimal)] {
+        &self.numeric
     }
 
     /// Every column of numbers, for `rows`.

@@ -78,12 +78,13 @@ pub(super) fn matrix_rows(
     Ok(())
 }
 
-/// Writes the header and some rows of a text file, cell for cell.
+/// Writes the header and some rows of a text file, cell for cell, once `edit` has seen them.
 pub(super) fn rows(
     out: &mut dyn Write,
     delimiter: u8,
     source: &TextRows,
     rows: &[usize],
+    mut edit: impl FnMut(usize, &mut [String]),
 ) -> io::Result<()> {
     // Whoever saved CSV with semicolons has a spreadsheet that expects them.
     let delimiter = if delimiter == b',' && source.has_semicolons() { b';' } else { delimiter };
@@ -96,8 +97,12 @@ pub(super) fn rows(
         _ if text.as_bytes().contains(&delimiter) => quote(text),
         _ => text.to_owned(),
     };
-    source
-        .try_for_each(rows, |cells| write_line(out, delimiter, cells.iter().map(|text| cell(text))))
+    let mut done = 0;
+    source.try_for_each(rows, |cells| {
+        edit(done, cells);
+        done += 1;
+        write_line(out, delimiter, cells.iter().map(|text| cell(text)))
+    })
 }
 
 fn write_header(out: &mut dyn Write, delimiter: u8, names: &[String]) -> io::Result<()> {

@@ -2,15 +2,22 @@
 
 mod blocks;
 mod delimited;
+mod merged;
+mod signals;
 mod target;
 
 use std::path::Path;
 
+use nalgebra::{Complex, DMatrix};
+
 pub use self::blocks::{BlockWriter, write_blocks};
+pub(crate) use self::signals::SignalFormat;
+pub use self::signals::{SignalWriter, is_signal_output};
 use self::target::Format;
 pub(crate) use self::target::create;
-use crate::array::Content;
+use crate::array::{Content, npy};
 use crate::error::{Error, ErrorKind, Result};
+use crate::signal::Recording;
 use crate::table::{Frame, Original, Values};
 
 /// Checks, before any work is done, that a table can be written to `path`.
@@ -70,6 +77,19 @@ pub fn write_matrix<'a>(
     matrix(path, values.into(), column_names, row_labels).map_err(|kind| kind.at(path))
 }
 
+/// Writes a complex matrix atomically as `.npy`.
+///
+/// # Errors
+///
+/// If the extension is another, or the file cannot be written.
+pub fn write_complex(path: impl AsRef<Path>, values: &DMatrix<Complex<f32>>) -> Result<(), Error> {
+    let path = path.as_ref();
+    if target::extension(path) != "npy" {
+        return Err(ErrorKind::CannotWrite("complex numbers are written only as .npy").at(path));
+    }
+    create(path, |out| Ok(npy::write_complex(out, values)?)).map_err(|kind| kind.at(path))
+}
+
 fn matrix(
     path: &Path,
     values: Values<'_>,
@@ -102,7 +122,9 @@ fn check_counts(
 pub(crate) fn original_rows(path: &Path, original: &Original, rows: &[usize]) -> Result<()> {
     let frame = match (original, Format::of(path)?) {
         (Original::Text(source), Format::Text(delimiter)) => {
-            return create(path, |out| Ok(delimited::rows(out, delimiter, source, rows)?));
+            return create(path, |out| {
+                Ok(delimited::rows(out, delimiter, source, rows, |_, _| ())?)
+            });
         }
         (Original::Array(array), Format::Array(format)) => {
             let array = array.select_rows(rows)?;
@@ -112,7 +134,12 @@ pub(crate) fn original_rows(path: &Path, original: &Original, rows: &[usize]) ->
         (Original::Array(array), Format::Text(_)) => {
             Frame::unnamed(array.select_rows(rows)?.to_matrix()?)
         }
-        (Original::Transposed(frame), _) => frame.select_rows(rows)?,
+        (Original::Transposed(frame) | Original::Recording(Recording::Frames(frame, _)), _) => {
+            frame.select_rows(rows)?
+        }
+        (Original::Recording(Recording::Edf(edf)), _) => {
+            edf.frame(edf.alike().collect())?.select_rows(rows)?
+        }
     };
     matrix(path, frame.matrix.values(), frame.names.as_deref(), frame.labels.as_deref())
 }

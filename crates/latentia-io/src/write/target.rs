@@ -23,17 +23,22 @@ impl Format {
         if is_stream(path) {
             return Ok(Self::Text(b','));
         }
-        let unpacked = if is_gzip(path) { path.with_extension("") } else { path.to_owned() };
-        match unpacked.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("csv") => Ok(Self::Text(b',')),
-            Some("tsv") => Ok(Self::Text(b'\t')),
-            Some("txt") => Ok(Self::Text(b' ')),
-            Some("npy") => Ok(Self::Array(array::Format::Npy)),
-            Some("npz") => Ok(Self::Array(array::Format::Npz)),
-            Some("mat") => Ok(Self::Array(array::Format::Mat)),
+        match extension(path).as_str() {
+            "csv" => Ok(Self::Text(b',')),
+            "tsv" => Ok(Self::Text(b'\t')),
+            "txt" => Ok(Self::Text(b' ')),
+            "npy" => Ok(Self::Array(array::Format::Npy)),
+            "npz" => Ok(Self::Array(array::Format::Npz)),
+            "mat" => Ok(Self::Array(array::Format::Mat)),
             _ => Err(ErrorKind::UnknownFormat),
         }
     }
+}
+
+/// The extension before any `.gz`, in lower case.
+pub(super) fn extension(path: &Path) -> String {
+    let unpacked = if is_gzip(path) { path.with_extension("") } else { path.to_owned() };
+    unpacked.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn is_gzip(path: &Path) -> bool {

@@ -8,6 +8,7 @@ mod models;
 mod numbers;
 mod scaling;
 mod schemas;
+mod signals;
 mod streams;
 mod writing;
 
