@@ -1,5 +1,7 @@
 //! The flags of every command that reads a table.
 
+use std::num::NonZeroUsize;
+
 use clap::{Args, ValueEnum};
 use latentia_io::{Decimal, Delimiter, Missing, Reader, Scale};
 
@@ -23,6 +25,10 @@ pub(crate) struct TableArgs {
     /// Read a file that has an item a column
     #[arg(long, help_heading = HEADING)]
     transpose: bool,
+
+    /// Read raw frames of this many 32-bit floats, as in EEGLAB's .fdt
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    channels: Option<NonZeroUsize>,
 
     /// Drop the rows that have missing values, or fill in each column's mean
     #[arg(long, value_name = "HOW", help_heading = HEADING)]
@@ -62,6 +68,9 @@ impl TableArgs {
         }
         if let Some(label) = &self.label {
             reader = reader.label(label);
+        }
+        if let Some(channels) = self.channels {
+            reader = reader.channels(channels.get());
         }
         if let Some(missing) = self.missing {
             reader = reader.missing(missing.into());

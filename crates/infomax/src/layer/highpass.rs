@@ -5,7 +5,7 @@ use std::f64::consts::{PI, SQRT_2};
 use linalg_core::{RowMatrix, simd};
 
 /// Filters each column. `cutoff` is in cycles a sample; there the amplitude is halved.
-pub(super) fn highpass(signals: &mut RowMatrix<f32>, cutoff: f64) {
+pub(crate) fn highpass(signals: &mut RowMatrix<f32>, cutoff: f64) {
     let (count, width) = (signals.nrows(), signals.ncols());
     // Mirroring a few time constants at each end keeps the start from ringing.
     let lead = ((2.0 / cutoff) as usize).min(count - 1);

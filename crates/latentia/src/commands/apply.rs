@@ -2,24 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use latentia_io::{ModelFile, Schema};
 use serde_json::json;
 
-use super::parts;
-use crate::console::{Console, Report, is_standard_output};
+use super::{ica, parts};
+use crate::console::{Console, Report, Usage, is_standard_output};
 use crate::rows::Rows;
 use crate::table_args::TableArgs;
 
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  latentia apply parts.safetensors new.csv -o codes.csv")]
 pub(crate) struct ApplyArgs {
-    /// A model saved by `latentia parts`
+    /// A model saved by `latentia parts` or `latentia ica`
     model: PathBuf,
 
     /// The new rows; the model's columns are found by name, in any order
-    table: PathBuf,
+    pub(super) table: PathBuf,
 
     /// Write a row of results for each row, with its label
     #[arg(short, long, value_name = "OUT")]
@@ -29,8 +29,16 @@ pub(crate) struct ApplyArgs {
     #[arg(long, value_name = "K", value_parser = parts::count)]
     pub(super) top_k: Option<usize>,
 
+    /// For a model from ica: write the channels without these components, in place of the sources
+    #[arg(long, value_name = "I,J", value_delimiter = ',')]
+    pub(super) remove: Vec<usize>,
+
+    /// For a model from ica: the samples a second of a WAV output [default: the input's]
+    #[arg(long, value_name = "HZ", value_parser = ica::positive)]
+    pub(super) rate: Option<f64>,
+
     #[command(flatten)]
-    reading: TableArgs,
+    pub(super) reading: TableArgs,
 }
 
 /// What a model made of a table.
@@ -44,12 +52,21 @@ pub(super) struct Applied {
 impl ApplyArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
         let inputs: [&Path; 2] = [&self.model, &self.table];
-        console.check_outputs(&[Some(&self.output)], None, &inputs)?;
+        ica::check_output(&self.output, &inputs, console)?;
         let file = ModelFile::open(&self.model)?;
+        ensure!(
+            file.kind() == ica::KIND || self.remove.is_empty() && self.rate.is_none(),
+            Usage("--remove and --rate are for a model from ica")
+        );
+        ensure!(
+            file.kind() == parts::KIND || self.top_k.is_none(),
+            Usage("--top-k is for a model of parts")
+        );
         let Applied { rows, columns, error } = match file.kind() {
             parts::KIND => parts::apply(&file, self, console)?,
+            ica::KIND => ica::apply(&file, self, console)?,
             other => bail!(
-                "{}: a {other:?} model does not apply to a table; this takes one from `latentia parts`",
+                "{}: a {other:?} model does not apply to a table; this takes one from `latentia parts` or `latentia ica`",
                 self.model.display()
             ),
         };

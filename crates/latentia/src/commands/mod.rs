@@ -6,9 +6,11 @@ mod design;
 mod dpp;
 mod ellipsoid;
 mod fever;
+mod ica;
 mod parts;
 mod permanent;
 mod predict;
+mod separate;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -27,6 +29,10 @@ pub(crate) enum Command {
     Fever(fever::FeverArgs),
     /// Learn the non-negative parts that rows are made of, and how many there are
     Parts(parts::PartsArgs),
+    /// Find the independent sources in a recording, and remove artefacts such as blinks
+    Ica(ica::IcaArgs),
+    /// Separate the voices in a recording from several microphones
+    Separate(separate::SeparateArgs),
     /// Put new rows through a saved model
     Apply(apply::ApplyArgs),
     /// Learn a stream of bytes in one pass, predicting each, and continue it
@@ -47,6 +53,8 @@ impl Command {
             Self::Complete(args) => args.run(seed, console),
             Self::Fever(args) => args.run(seed, console),
             Self::Parts(args) => args.run(seed, console),
+            Self::Ica(args) => args.run(seed, console),
+            Self::Separate(args) => args.run(console),
             Self::Apply(args) => args.run(console),
             Self::Permanent(args) => args.run(seed, console),
             Self::Predict(args) => args.run(seed, console),

@@ -5,11 +5,13 @@ mod complete;
 mod design;
 mod ellipsoid;
 mod fever;
+mod ica;
 mod parts;
 mod permanent;
 mod predict;
 mod sample;
 mod select;
+mod separate;
 
 use std::fs;
 use std::process::{Command, Output};

@@ -15,7 +15,8 @@ use linalg_core::nalgebra::DMatrix;
 use nnsae::{Autoencoder, Fit, FullGradient, Lateral, Nnsae, Published, Rule};
 
 pub(super) use self::codes::apply;
-use self::precision::{Float, NeedsDouble, Range};
+pub(super) use self::precision::Float;
+use self::precision::{NeedsDouble, Range};
 use self::summary::Seen;
 use crate::console::{Console, Report, is_standard_output};
 use crate::rows::{Rows, with_precision};

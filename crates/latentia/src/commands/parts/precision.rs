@@ -8,7 +8,9 @@ use linalg_core::{Real, RowMatrix, View, row_major};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(super) trait Float: Real + Serialize + DeserializeOwned {
+pub(in crate::commands) trait Float:
+    Real + Serialize + DeserializeOwned
+{
     /// Where the largest value may lie.
     const RANGE: RangeInclusive<f64>;
 
