@@ -84,6 +84,7 @@ impl SeparateArgs {
             "gain": gain,
             "reference": separation.reference,
             "silent_channels": separation.silent_channels,
+            "sweeps": separation.convergence.iterations,
             "converged": separation.convergence.stop == Stop::Converged,
         });
         Ok(Report { text: files.iter().map(|file| one_line(file) + "\n").collect(), json })
@@ -129,10 +130,6 @@ impl SeparateArgs {
         }
         if self.sources.is_none() && found == 1 {
             notes.push("the recording is in effect mono, so nothing was separated".into());
-        }
-        if separation.convergence.stop != Stop::Converged {
-            let sweeps = separation.convergence.iterations;
-            notes.push(format!("the separation had not converged after {sweeps} sweeps"));
         }
         if gain < 1.0 {
             notes.push(format!("scaled every source by {gain:.3e}, so that none clips"));
