@@ -18,8 +18,18 @@ pub enum Error {
     Rank { asked: usize, rank: usize },
     #[error("there is no component {component}: they are numbered from 0, and there are {count}")]
     NoSuchComponent { component: usize, count: usize },
+    #[error("source {0} is in no group")]
+    Ungrouped(usize),
+    #[error("the groups form a loop: merge some of them, so that they form a tree")]
+    Loop,
+    #[error("frame {frame}, bin {bin}, channel {channel} is not finite")]
+    NotFiniteBin { frame: usize, bin: usize, channel: usize },
+    #[error("the recording is too short: it has {frames} usable frames, but {needed} are needed")]
+    TooShort { frames: usize, needed: usize },
     #[error("the {0} is singular")]
     Singular(&'static str),
+    #[error("the {what} in column {column} is silent")]
+    SilentColumn { what: &'static str, column: usize },
     #[error("the {0} left the range of floating-point numbers")]
     Overflow(&'static str),
 }

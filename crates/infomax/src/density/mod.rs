@@ -1,8 +1,12 @@
 //! Models of the sources' density q, each known by its score function φ = -∂ log q / ∂u.
 
 mod factorial;
+mod groups;
+mod radial;
 
 pub use factorial::{Factorial, Laplace, Student};
+pub use groups::Profile;
+pub use radial::{Hypergraph, Radial};
 
 /// A density of sources, up to a constant factor. Implement it to fit your own model.
 pub trait Density: Sync {

@@ -28,7 +28,7 @@ impl Sources {
 }
 
 impl<'a> Ica<'a> {
-    pub(super) fn search<'s>(
+    pub(crate) fn search<'s>(
         &self,
         white: View<'s, f32>,
         start: Option<DMatrix<f64>>,

@@ -176,7 +176,7 @@ impl Unmixing {
     }
 }
 
-fn apply<T: Real>(
+pub(crate) fn apply<T: Real>(
     data: View<'_, T>,
     center: &[f64],
     matrix: &DMatrix<f64>,

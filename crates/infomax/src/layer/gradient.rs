@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::picard::product;
-use super::{Picard, Precision, Problem, Score};
+use super::{Moments, Picard, Precision, Problem, Score};
 use crate::Error;
 
 /// Steps against the gradient on all the samples. The natural gradient is the plain one times WᵀW.
@@ -89,9 +89,15 @@ pub(crate) fn descend_stochastically(
     Ok(Convergence { stop: Stop::IterationLimit, iterations, residual })
 }
 
-/// ΔW = η(I - ⟨φuᵀ⟩)W, shortened where an outlier would throw W far.
-fn natural_step(score: &Score<'_>, block: &RowMatrix<f32>, unmixing: &mut DMatrix<f64>, rate: f64) {
+/// ΔW = η(I - ⟨φuᵀ⟩)W, shortened where an outlier would throw W far. Returns the moments before it.
+pub(crate) fn natural_step(
+    score: &Score<'_>,
+    block: &RowMatrix<f32>,
+    unmixing: &mut DMatrix<f64>,
+    rate: f64,
+) -> Moments {
     let moments = score.moments(block.view(), unmixing, Precision::Single, false);
-    let step = (DMatrix::identity(block.ncols(), block.ncols()) - moments.cross) * rate;
+    let step = (DMatrix::identity(block.ncols(), block.ncols()) - &moments.cross) * rate;
     *unmixing += product(&step, unmixing) / (2.0 * step.norm()).max(1.0);
+    moments
 }

@@ -94,7 +94,7 @@ pub(super) fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64>
     dense::multiply(left.into(), right.into()).to_dmatrix()
 }
 
-fn log_abs_det(matrix: &DMatrix<f64>) -> f64 {
+pub(crate) fn log_abs_det(matrix: &DMatrix<f64>) -> f64 {
     matrix.clone().lu().u().diagonal().iter().map(|pivot| pivot.abs().ln()).sum()
 }
 
