@@ -1,0 +1,20 @@
+//! Independent components, subspaces and conditional densities.
+
+mod conditional;
+mod gradient;
+mod multiway;
+mod planted;
+mod samples;
+mod scores;
+mod subspaces;
+
+use crate::repro::Experiment;
+
+pub(super) const EXPERIMENTS: &[Experiment] = &[
+    samples::EXPERIMENT,
+    gradient::EXPERIMENT,
+    scores::EXPERIMENT,
+    subspaces::EXPERIMENT,
+    conditional::EXPERIMENT,
+    multiway::EXPERIMENT,
+];
