@@ -153,7 +153,8 @@ impl Band<'_> {
         self.totals.clear();
         if !matches!(shared.coupling, Coupling::Framewise { .. }) {
             for sum in &self.sums {
-                self.totals.push(sum.load(simd).reduce_sum());
+                // Hidden from the optimiser, which would vectorise across sums by slow gathers.
+                self.totals.push(std::hint::black_box(sum).load(simd).reduce_sum());
             }
         }
     }
