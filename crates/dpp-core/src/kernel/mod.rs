@@ -11,7 +11,7 @@ use linalg_core::{Gram, Progress, Real, Residual, RowMatrix, View, check_memory,
 pub use query::QueryMeasure;
 
 use crate::Error;
-use crate::error::{check_length, check_values};
+use crate::error::{check_items, check_length, check_values};
 
 /// Up to this order, a full check of a dense kernel takes a few milliseconds.
 const CHECKED_AT_ONCE: usize = 1024;
@@ -143,8 +143,23 @@ impl<'a> Kernel<'a> {
         Self { verified: gram.is_surely_semidefinite(), gram: Arc::new(gram), reweighted: None }
     }
 
-    pub(crate) fn log_diagonal(&self) -> &[f64] {
+    /// The similarities. Their own diagonal leaves out the qualities, which
+    /// [`Self::log_diagonal`] counts.
+    pub fn gram(&self) -> &Gram<'a> {
+        &self.gram
+    }
+
+    /// `ln L_ii` for each item.
+    pub fn log_diagonal(&self) -> &[f64] {
         self.reweighted.as_deref().unwrap_or(self.gram.log_diagonal())
+    }
+
+    /// Checks that `named` are distinct items of this kernel.
+    ///
+    /// # Errors
+    /// If one is out of range, or is named twice.
+    pub fn check_items(&self, named: &[usize]) -> Result<(), Error> {
+        check_items(named.iter().copied(), self.len())
     }
 
     pub(crate) fn without(&self, items: &[usize]) -> Self {
@@ -158,7 +173,10 @@ impl<'a> Kernel<'a> {
     }
 
     /// Checks the whole of a dense kernel, or of a function's over few items, unless that is done.
-    pub(crate) fn verify(self, progress: Progress<'_>) -> Result<Self, Error> {
+    ///
+    /// # Errors
+    /// If it is not finite and positive semi-definite, or the check is cancelled.
+    pub fn verify(self, progress: Progress<'_>) -> Result<Self, Error> {
         if self.verified || !(self.gram.is_dense() || self.len() <= CHECKED_AT_ONCE / 8) {
             return Ok(self);
         }
@@ -186,7 +204,13 @@ impl<'a> Kernel<'a> {
     }
 
     /// Checks that the kernel is finite and positive semi-definite among some items.
-    pub(crate) fn check_among(&self, items: &[usize], progress: Progress<'_>) -> Result<(), Error> {
+    ///
+    /// # Errors
+    /// If it is not, or the check is cancelled.
+    ///
+    /// # Panics
+    /// If an item is out of range.
+    pub fn check_among(&self, items: &[usize], progress: Progress<'_>) -> Result<(), Error> {
         if self.verified {
             return Ok(());
         }
