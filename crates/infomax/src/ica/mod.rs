@@ -1,11 +1,14 @@
 //! Independent component analysis.
 
+mod describe;
 mod search;
 mod unmixing;
 
+pub use describe::kurtosis;
 use linalg_core::{Convergence, Progress, Real, View};
 use nalgebra::DMatrix;
 pub use unmixing::Unmixing;
+pub(crate) use unmixing::apply;
 
 use crate::Density;
 use crate::error::{Error, check_length, check_positive, check_setting, check_some};

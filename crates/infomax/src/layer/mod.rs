@@ -9,8 +9,9 @@ mod rounding;
 mod tanh;
 mod whiten;
 
-pub(crate) use gradient::{descend, descend_stochastically};
+pub(crate) use gradient::{descend, descend_stochastically, natural_step};
+pub(crate) use highpass::highpass;
 pub(crate) use pass::{Moments, Precision, Score};
-pub(crate) use picard::{Freedom, Picard, Problem};
+pub(crate) use picard::{Freedom, Picard, Problem, log_abs_det};
 pub(crate) use tanh::{Shape, Shapes};
 pub(crate) use whiten::{Whitening, map_rows};

@@ -25,7 +25,7 @@ pub(super) fn rounding_shares<T: Real>(data: View<'_, T>, deviations: &[f64]) ->
         let step = gaps.clone().filter(|&gap| gap > 1e-12).fold(f64::INFINITY, f64::min);
         // On a grid, many gaps are the same one step, or none. Elsewhere the least gap is chance.
         let is_grid = gaps.clone().filter(|&gap| gap < 1.001 * step).count() >= 4;
-let levels = gaps.filter(|&gap| gap >= step).count();
+        let levels = gaps.filter(|&gap| gap >= step).count();
         if is_grid && levels >= LEAST_LEVELS && step < 0.1 { step * step / 12.0 } else { 0.0 }
     };
     columns.into_iter().zip(deviations).map(share).collect()

@@ -74,7 +74,7 @@ fn a_sine_and_a_square_wave_need_the_flat_density() {
     let truth = DMatrix::from_fn(2000, 2, wave);
     let data = &truth * DMatrix::from_row_slice(2, 2, &[1.0, 0.5, 0.7, 1.0]);
     // The two waves happen to correlate at 0.09, which holds the exact maximum to 0.9988.
-assert!(recovery(&fit(&data), &data, &truth) > 0.998);
+    assert!(recovery(&fit(&data), &data, &truth) > 0.998);
     let peaky = Ica::new().sources(Sources::Logistic).fit(&data).unwrap().model;
     assert!(recovery(&peaky, &data, &truth) < 0.8);
 }
