@@ -1,11 +1,14 @@
 //! Public data: the manifest, and the folder that holds the downloads.
 
+mod recordings;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+pub use recordings::{EEG, FOETAL_ECG, OFFICE};
 use sha2::{Digest, Sha256};
 use xshell::{Shell, cmd};
 
@@ -26,6 +29,20 @@ pub const MANIFEST: &[Dataset] = &[
     AUSTEN_LONG,
     CONCRETE,
     ABALONE,
+    EEG,
+    FOETAL_ECG,
+    OFFICE[0],
+    OFFICE[1],
+    OFFICE[2],
+    OFFICE[3],
+    OFFICE[4],
+    OFFICE[5],
+    OFFICE[6],
+    OFFICE[7],
+    OFFICE[8],
+    OFFICE[9],
+    OFFICE[10],
+    OFFICE[11],
 ];
 
 /// 5,000 handwritten digits, a row each: 784 pixels from 0 to 255, then the digit.

@@ -3,10 +3,12 @@
 //! [`repro`] and [`mod@bench`] are the machinery. What they run is listed in [`experiments`] and
 //! [`jobs`], a module each, grouped by source.
 
+mod acoustics;
 pub mod bench;
 mod chain;
 mod chi_square;
 pub mod data;
+mod eeg;
 pub mod experiments;
 mod generate;
 mod images;

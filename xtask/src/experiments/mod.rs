@@ -5,9 +5,11 @@ mod completion;
 mod design;
 mod dpp;
 mod fever;
+mod ica;
 mod parts;
 mod permanent;
 mod prediction;
+mod separation;
 mod stable;
 
 use crate::repro::Experiment;
@@ -24,6 +26,8 @@ pub fn all() -> Vec<Experiment> {
         stable::EXPERIMENTS,
         permanent::EXPERIMENTS,
         design::EXPERIMENTS,
+        ica::EXPERIMENTS,
+        separation::EXPERIMENTS,
     ]
     .concat()
 }

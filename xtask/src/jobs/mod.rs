@@ -5,6 +5,7 @@ mod completion;
 mod design;
 mod dpp;
 mod fever;
+mod infomax;
 mod io;
 mod parts;
 mod permanent;
@@ -28,6 +29,7 @@ pub fn all() -> Vec<Job> {
         prediction::JOBS,
         permanent::JOBS,
         design::JOBS,
+        infomax::JOBS,
     ]
     .concat()
 }
