@@ -117,6 +117,23 @@ pub enum ErrorKind {
         if *fits_transposed { "the rows would fit, so pass --transpose, or leave it out if you did" } else { "choose them with --columns or --drop" }
     )]
     ColumnCount { found: usize, expected: usize, fits_transposed: bool },
+    #[error("there is no basket with an item in it")]
+    NoBaskets,
+    #[error(
+        "this looks like an order export, with a row for each item bought; name its columns with --order and --item ({}), or pass --layout lists if each line is a basket",
+        if names.is_empty() { "by position, from 0".to_owned() } else { format!("the header has {}", list(names)) }
+    )]
+    LooksLikeExport { names: Vec<String> },
+    #[error(
+        "{place}: {value:?} is not 0 or 1; fix it, or pass --layout lists if this is no 0/1 table"
+    )]
+    NotAFlag { place: Place, value: String },
+    #[error("{place}: an item has no order; fill the cell in, or delete the row")]
+    NoOrder { place: Place },
+    #[error(
+        "this table has {found} items and the first has {expected}; give both a header, so that items are matched by name"
+    )]
+    ItemCount { found: usize, expected: usize },
     #[error("this is not a Latentia model")]
     NotAModel,
     #[error("this is a {found:?} model, where {expected:?} is needed")]

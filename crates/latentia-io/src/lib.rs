@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod array;
+mod baskets;
 mod error;
 mod exact;
 mod model;
@@ -20,6 +21,7 @@ mod write;
 
 pub use nalgebra;
 
+pub use crate::baskets::{BasketFile, BasketLayout, BasketReader};
 pub use crate::error::{Column, Error, ErrorKind, Place};
 pub use crate::exact::ExactTable;
 pub use crate::model::{ModelFile, write_model};

@@ -62,6 +62,10 @@ pub enum Note {
     CutOff(usize),
     /// The recording may have pauses, and its records were joined.
     Discontinuous,
+    /// These columns of a file of baskets were left out because they number or label them.
+    NotItems(Vec<Column>),
+    /// A basket held an item more than once, this many times.
+    RepeatedItems(usize),
 }
 
 impl fmt::Display for Note {
@@ -72,6 +76,12 @@ impl fmt::Display for Note {
                 f,
                 "took the numbers on line {line} as the header; --no-header reads them as data"
             ),
+            Self::NotItems(columns) => {
+                write!(f, "left out {}, as labels and not items", list(columns))
+            }
+            Self::RepeatedItems(count) => {
+                write!(f, "counted an item once where its basket repeats it ({count} in all)")
+            }
             Self::NoHeader => write!(f, "found no header; --header takes the first row as one"),
             Self::SkippedLines(lines) => write!(
                 f,

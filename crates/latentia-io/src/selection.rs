@@ -45,6 +45,11 @@ impl Selection {
         *self == Self::default()
     }
 
+    /// The one column that a name or a position stands for.
+    pub(crate) fn one(column: &str, width: usize, names: Option<&[String]>) -> Result<usize> {
+        Header { width, names: names.unwrap_or_default() }.exactly_one(column)
+    }
+
     pub(crate) fn resolve(
         &self,
         width: usize,

@@ -8,13 +8,18 @@ use super::scanner::{Delimiter, sample};
 
 /// The delimiter, and where the text starts once Excel's `sep=;` line is passed.
 pub(super) fn find(text: &str, overrides: Overrides) -> (Delimiter, usize) {
+    let (announced, start) = announced(text);
+    (overrides.delimiter.or(announced).unwrap_or_else(|| sniff(text, overrides.decimal)), start)
+}
+
+/// The delimiter that a `sep=;` line gives, and where the text starts.
+pub(super) fn announced(text: &str) -> (Option<Delimiter>, usize) {
     let second_line = next_line(text, 0);
     let first_line = text[..second_line].trim_matches(['\r', '\n', '"']).as_bytes();
     let announced = first_line.strip_prefix(b"sep=").and_then(|rest| {
         Delimiter::ALL.into_iter().find(|delimiter| rest.first() == Some(&delimiter.byte()))
     });
-    let start = if announced.is_some() { second_line } else { 0 };
-    (overrides.delimiter.or(announced).unwrap_or_else(|| sniff(text, overrides.decimal)), start)
+    (announced, if announced.is_some() { second_line } else { 0 })
 }
 
 /// How well a delimiter splits the first records.

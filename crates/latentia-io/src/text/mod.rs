@@ -4,6 +4,7 @@
 //! With each column's [`decimal`] mark known, the [`body`] is parsed in parallel. Only then, from
 //! all of their cells, do columns get their [`roles`].
 
+pub(crate) mod baskets;
 mod body;
 mod chunk;
 mod decimal;

@@ -1,6 +1,7 @@
 //! Tables are read and written with the right values, on files that these tests write.
 
 mod arrays;
+mod baskets;
 mod columns;
 mod gaps;
 mod layouts;
