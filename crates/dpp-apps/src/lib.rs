@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod nystrom;
+mod outliers;
+mod prune;
+mod similarity;
+
+pub use error::Error;
+pub use linalg_core::{Error as MatrixError, Progress, Real, RowMatrix, Step, View, row_major};
+pub use nalgebra;
+pub use nystrom::{Approximation, Landmarks, Nystrom, NystromModel, Ridge};
+pub use outliers::{OutlierScores, Outliers};
+pub use prune::{Neurons, Prune, Pruned};
+pub use similarity::Similarity;
