@@ -17,7 +17,8 @@ pub struct Diagnostic {
     /// Whether R̂ is below 1.1 and each chain was watched for ten autocorrelation times, or else
     /// the walk's mixing bound set the burn-in. Chains can agree and still all miss a mode.
     pub converged: bool,
-    /// Split R̂: the spread of all the half-chains together over the spread within one.
+    /// Split R̂: the spread of all the half-chains together over the spread within one. It is
+    /// rough when the burn-in is short.
     pub r_hat: f64,
     /// The sweeps that are worth one independent draw.
     pub autocorrelation_time: f64,
@@ -76,7 +77,9 @@ fn judge(series: &[Vec<f64>]) -> Option<(f64, f64)> {
     }
     let length = series[0].len();
     let halves = series.iter().flat_map(|values| values.chunks_exact(length / 2));
-    let within = halves.map(|half| moments(half).1).sum::<f64>() / (2 * series.len()) as f64;
+    let unbiased = (length / 2) as f64 / (length / 2 - 1) as f64;
+    let within =
+        unbiased * halves.map(|half| moments(half).1).sum::<f64>() / (2 * series.len()) as f64;
     // About the common mean, so that chains which disagree count as correlated.
     let correlation = |lag: usize| {
         let pairs = series.iter().flat_map(|values| values.iter().zip(&values[lag..]));
