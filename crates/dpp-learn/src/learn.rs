@@ -1,0 +1,133 @@
+use linalg_core::{Convergence, Progress};
+
+use crate::error::check_setting;
+use crate::{Baskets, Error, Model, factored};
+
+/// A family of kernels, and the way to fit it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Any symmetric kernel, as diag(d) + VVᵀ with a square V. A step costs the cube of the
+    /// catalogue's size.
+    Full,
+    /// diag(d) + VVᵀ with a narrow V. The diagonal keeps baskets larger than the rank possible.
+    LowRank,
+    /// diag(d) + VVᵀ + (BCᵀ - CBᵀ): the only kind whose items can attract each other.
+    Nonsymmetric,
+    /// A full kernel by the published Picard iteration, with no penalty.
+    Picard,
+    /// A full kernel by the published EM, with no penalty.
+    Em,
+    /// A full kernel from the frequencies of items, pairs and short cycles, with no iteration.
+    Moments,
+    /// A k-DPP for each size of basket, all with one kernel diag(d) + VVᵀ.
+    FixedSize,
+}
+
+impl Kind {
+    /// The kind that recommends best from a catalogue of this size. That is the nonsymmetric one
+    /// at every size measured, from 32 items to 16,470.
+    pub fn default_for(_items: usize) -> Self {
+        Self::Nonsymmetric
+    }
+}
+
+/// Settings for fitting a [`Model`] to baskets.
+#[derive(Debug, Clone, Copy, Default)]
+#[must_use]
+pub struct Learn<'a> {
+    pub(crate) kind: Option<Kind>,
+    pub(crate) rank: Option<usize>,
+    pub(crate) penalty: Option<f64>,
+    pub(crate) max_iterations: Option<usize>,
+    pub(crate) tolerance: Option<f64>,
+    pub(crate) seed: u64,
+    pub(crate) progress: Progress<'a>,
+}
+
+/// A fitted model, and how the fit went.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The model.
+    pub model: Model,
+    /// The kind that was fitted.
+    pub kind: Kind,
+    /// How the iteration ended.
+    pub convergence: Convergence,
+    /// The mean log-probability of the training baskets.
+    pub log_likelihood: f64,
+}
+
+impl<'a> Learn<'a> {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The kind of kernel. The default is [`Kind::default_for`] the catalogue.
+    pub fn kind(self, kind: Kind) -> Self {
+        Self { kind: Some(kind), ..self }
+    }
+
+    /// The columns of V in a low-rank kernel. In a nonsymmetric one it is those of B and of C,
+    /// and V has a quarter as many. The default is 32, cut to what the catalogue can use.
+    pub fn rank(self, rank: usize) -> Self {
+        Self { rank: Some(rank), ..self }
+    }
+
+    /// How strongly the factors are pulled towards independent items, in baskets' worth of
+    /// evidence. The default is 3 for the nonsymmetric kind and 1 for the full and low-rank ones.
+    /// Zero gives plain maximum likelihood.
+    pub fn penalty(self, penalty: f64) -> Self {
+        Self { penalty: Some(penalty), ..self }
+    }
+
+    /// The most steps.
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations: Some(max_iterations), ..self }
+    }
+
+    /// The fit ends once steps gain less than this share of the log-likelihood.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// Seeds the start. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// A callback that watches the fit, and may cancel it.
+    pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
+        Self { progress: progress.into(), ..self }
+    }
+
+    /// Fits a model. An item that no basket holds is independent of the others, as if seen in half
+    /// a basket.
+    ///
+    /// # Errors
+    /// If a setting is out of range, every basket is empty, the catalogue is too large for the
+    /// kind, or the fit is cancelled.
+    pub fn run(&self, baskets: &Baskets) -> Result<Fit, Error> {
+        self.check(baskets)?;
+        let kind = self.kind.unwrap_or(Kind::default_for(baskets.items()));
+        let (model, convergence) = match kind {
+            Kind::Full | Kind::LowRank | Kind::Nonsymmetric => factored::fit(self, kind, baskets)?,
+            Kind::Picard => crate::methods::picard::fit(self, baskets)?,
+            Kind::Em => crate::methods::em::fit(self, baskets)?,
+            Kind::Moments => crate::methods::moments::fit(self, baskets)?,
+            Kind::FixedSize => crate::methods::fixed_size::fit(self, baskets)?,
+        };
+        Ok(Fit { log_likelihood: model.log_likelihood(baskets)?, model, kind, convergence })
+    }
+
+    fn check(&self, baskets: &Baskets) -> Result<(), Error> {
+        check_setting("rank", 0.0, "at least 1", self.rank != Some(0))?;
+        for (name, value) in [("penalty", self.penalty), ("tolerance", self.tolerance)] {
+            let value = value.unwrap_or(0.0);
+            check_setting(name, value, "finite and at least 0", value.is_finite() && value >= 0.0)?;
+        }
+        if baskets.largest() == 0 { Err(Error::OnlyEmptyBaskets) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod baselines;
+mod baskets;
+mod condition;
+mod error;
+mod evaluate;
+mod factored;
+mod learn;
+mod likelihood;
+mod methods;
+mod minors;
+mod model;
+mod recommend;
+mod weights;
+
+pub use baskets::{Baskets, MAX_BASKET};
+pub use error::Error;
+pub use evaluate::{Evaluate, Evaluation, Ranking};
+pub use learn::{Fit, Kind, Learn};
+pub use linalg_core::{Convergence, Error as MatrixError, Progress, Step, Stop, View, row_major};
+pub use methods::{DeepFit, KroneckerDpp, KroneckerFit, Negatives, Network, PowerFit};
+pub use model::Model;
+pub use {dpp_core, nalgebra};
