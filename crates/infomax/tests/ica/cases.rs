@@ -47,6 +47,17 @@ fn an_average_reference_costs_one_component_however_it_is_stored() {
 }
 
 #[test]
+fn an_average_reference_shows_through_a_grid_for_each_channel() {
+    // As in an EDF file whose 16 bits span each channel's own range, decoded to f32.
+    let mut data = average_referenced(laplace(8000, 12, 1) * uniform(12, 13, 2) * 30.0);
+    for mut channel in data.column_iter_mut() {
+        let (low, step) = (channel.min(), (channel.max() - channel.min()) / 65535.0);
+        channel.apply(|value| *value = low + step * ((*value - low) / step).round());
+    }
+    assert_eq!(Ica::new().fit(&data.cast::<f32>()).unwrap().model.components(), 12);
+}
+
+#[test]
 fn a_weak_source_and_a_discrete_one_are_not_rounding() {
     let weak = DMatrix::from_column_slice(3, 3, &[1., 0.5, 1e-3, 0.3, 1., -1e-3, 0.6, 0.2, 2e-3]);
     let binary = uniform(2000, 3, 0).map(f64::signum);

@@ -65,7 +65,7 @@ fn the_density_is_normalised_and_samples_follow_it() {
     }
     assert!((masses.iter().sum::<f64>() - 1.0).abs() < 1e-4);
     let chi_square = |model: &Regression| {
-        let draws = model.sample(&at.rows(0, 20_000), &mut ChaCha8Rng::seed_from_u64(3)).unwrap();
+        let draws = model.sample(at.rows(0, 20_000), &mut ChaCha8Rng::seed_from_u64(3)).unwrap();
         let mut counts = [0.0; 16];
         draws.as_slice().chunks(2).for_each(|draw| counts[cell(draw)] += 1.0);
         counts
@@ -106,7 +106,7 @@ fn collinear_and_constant_columns_are_handled() {
     let fit = Conditional::new().fit(&inputs, &outputs).unwrap();
     assert_eq!(fit.input_rank, 1);
     assert!((fit.model.predict(&inputs).unwrap().to_dmatrix() - &outputs).amax() < 0.1);
-    let constant = Conditional::new().fit(&inputs.column(2), &y.add_scalar(9.0)).unwrap();
+    let constant = Conditional::new().fit(inputs.column(2), &y.add_scalar(9.0)).unwrap();
     assert!(constant.input_rank == 0 && (constant.model.intercept()[0] - 9.0).abs() < 0.5);
 }
 
@@ -117,8 +117,8 @@ fn few_samples_do_not_collapse_the_noise_and_bad_input_is_refused() {
         assert!(model.noise_mixing().amax() > 0.1);
     }
     let (inputs, mut outputs) = (gaussian(20, 2, 0), gaussian(20, 1, 1));
-    assert!(Conditional::new().fit(&inputs.rows(0, 3), &outputs.rows(0, 3)).is_err());
-    assert!(Conditional::new().fit(&inputs.rows(0, 9), &outputs).is_err());
+    assert!(Conditional::new().fit(inputs.rows(0, 3), outputs.rows(0, 3)).is_err());
+    assert!(Conditional::new().fit(inputs.rows(0, 9), &outputs).is_err());
     assert!(Conditional::new().degrees(0.0).fit(&inputs, &outputs).is_err());
     outputs[7] = f64::NAN;
     assert!(Conditional::new().fit(&inputs, &outputs).unwrap_err().to_string().contains("row 7"));

@@ -56,7 +56,7 @@ fn cutting_and_saving_the_stream_change_nothing() {
     let (mut whole, mut cut) = (OnlineIca::new(3), OnlineIca::new(3));
     whole.update(&data).unwrap();
     for first in (0..3000).step_by(75) {
-        cut.update(&data.rows(first, 75)).unwrap();
+        cut.update(data.rows(first, 75)).unwrap();
         #[cfg(feature = "serde")]
         {
             let mut saved = serde_json::to_value(&cut).unwrap();
