@@ -1,5 +1,6 @@
 //! Separation of voices that several microphones recorded in a room.
 
+mod levels;
 mod separator;
 mod stft;
 mod wiener;

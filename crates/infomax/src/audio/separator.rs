@@ -1,9 +1,10 @@
 use linalg_core::{Convergence, Progress, Real, Stop, View};
 use nalgebra::DMatrix;
 
+use super::levels::{self, Level};
 use super::stft::{LONGEST_WINDOW, Stft};
 use super::wiener;
-use crate::error::{Error, check_positive, check_some};
+use crate::error::{Error, check_positive, check_setting, check_some};
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::outputs::{Outputs, check_shape};
 use crate::iva::{Demixing, Iva, Model, Update};
@@ -50,7 +51,8 @@ pub struct Separation {
     pub sources: DMatrix<f32>,
     /// The reference channel.
     pub reference: usize,
-    /// The channels that never change. They take no part.
+    /// The channels that never change, or are 40 dB below the loudest and not needed. They take no
+    /// part.
     pub silent_channels: Vec<usize>,
     /// The sweeps of all stages, and why the last stopped. Reaching the limit is usual, and no fault.
     pub convergence: Convergence,
@@ -76,7 +78,8 @@ impl<'a> Separator<'a> {
         Self { sources: Some(count), ..self }
     }
 
-    /// Gives the sources as this channel hears them. The default is the first that is not silent.
+    /// Gives the sources as this channel hears them. The default is the first that is within 40 dB
+    /// of the loudest.
     #[must_use]
     pub fn reference(self, channel: usize) -> Self {
         Self { reference: Some(channel), ..self }
@@ -118,13 +121,11 @@ impl<'a> Separator<'a> {
         if peak > 0.0 && !(peak as f32).is_normal() {
             return Err(Error::Overflow("waveform"));
         }
-        let changes =
-            |at| (1..samples).any(|row| waveform[(row, at)].into() != waveform[(0, at)].into());
-        let gains: Vec<f64> =
-            (0..channels).map(|at| if changes(at) { peak.recip() } else { 0.0 }).collect();
+        let (levels, reference) =
+            levels::measure(waveform, peak, self.sources.unwrap_or(2), self.reference);
 
-        let mixture = stft.analyse_frames(waveform, &gains, &frames_to_fit(waveform, &stft))?;
-        let mut outputs = Outputs::new(&mixture, self.sources, self.reference)?;
+        let mixture = stft.analyse_frames(waveform, &levels, &frames_to_fit(waveform, &stft))?;
+        let mut outputs = Outputs::new(&mixture, self.sources, reference)?;
         let speech_bins = (2.0 * SPEECH_BAND / rate * stft.bins() as f64).ceil() as usize;
         let convergence = self.learn(&mut outputs, speech_bins)?;
         let (filters, reference) = (outputs.project_back(), outputs.reference);
@@ -132,9 +133,13 @@ impl<'a> Separator<'a> {
         drop(outputs);
         drop(mixture);
 
-        let mut sources = self.filter(waveform, &gains, &stft, &filters, reference)?;
+        let mut sources = self.filter(waveform, &levels, &stft, &filters, reference)?;
         sort_by_loudness(&mut sources);
-        sources *= peak as f32;
+        let offset = (levels[reference].offset / sources.ncols() as f64) as f32;
+        sources
+            .as_mut_slice()
+            .iter_mut()
+            .for_each(|sample| *sample = *sample * peak as f32 + offset);
         if sources.as_slice().iter().any(|sample| sample.is_infinite()) {
             return Err(Error::Overflow("waveform"));
         }
@@ -152,6 +157,11 @@ impl<'a> Separator<'a> {
         let needed = SHORTEST_WINDOW / OVERLAP * LEAST_FRAMES * channels;
         if samples < needed {
             return Err(Error::TooShort { frames: samples, needed });
+        }
+        if let Some(seconds) = self.window {
+            let fits = seconds * rate <= samples.min(LONGEST_WINDOW) as f64;
+            let allowed = "no longer than the recording, or than 1048576 samples";
+            check_setting("window in seconds", seconds, fits, allowed)?;
         }
         let longest = (samples * OVERLAP / (LEAST_FRAMES * channels)).min(LONGEST_WINDOW);
         let wanted =
@@ -177,15 +187,15 @@ impl<'a> Separator<'a> {
     fn filter<T: Real>(
         &self,
         waveform: View<T>,
-        gains: &[f64],
+        levels: &[Level],
         stft: &Stft,
         filters: &Demixing,
         reference: usize,
     ) -> Result<DMatrix<f32>, Error> {
         let (shape, tiles) = ((waveform.nrows(), filters.sources()), stft.bins().div_ceil(LANES));
         stft.overlap_add(shape, self.progress, |frame, buffers, sources| {
-            let mut mixture = vec![Complexes::default(); gains.len() * tiles];
-            stft.analyse_frame(waveform, gains, frame, buffers, &mut mixture);
+            let mut mixture = vec![Complexes::default(); levels.len() * tiles];
+            stft.analyse_frame(waveform, levels, frame, buffers, &mut mixture);
             filters.apply_to_frame(&mixture, sources);
             if self.post_filter {
                 wiener::sharpen(&mixture[reference * tiles..][..tiles], sources);

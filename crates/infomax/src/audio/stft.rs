@@ -8,6 +8,7 @@ use linalg_core::{Progress, Real, View, check_memory};
 use nalgebra::DMatrix;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
+use super::levels::Level;
 use crate::error::{Error, check_length, check_setting, check_some};
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::{Complex, Spectrogram};
@@ -97,7 +98,7 @@ impl Stft {
             return Err(Error::Overflow("spectrogram"));
         }
         let frames: Vec<usize> = (0..self.frames(waveform.nrows())).collect();
-        self.analyse_frames(waveform, &vec![1.0; waveform.ncols()], &frames)
+        self.analyse_frames(waveform, &vec![Level::UNCHANGED; waveform.ncols()], &frames)
     }
 
     /// The waveform of this many `samples` whose spectrogram is nearest, with a column for each
@@ -131,19 +132,19 @@ impl Stft {
         spectra.saturating_mul(16 * self.window.len())
     }
 
-    /// Some frames of the spectrogram, with each channel multiplied by its gain.
+    /// Some frames of the spectrogram, with each channel at its level.
     pub(super) fn analyse_frames<T: Real>(
         &self,
         waveform: View<T>,
-        gains: &[f64],
+        levels: &[Level],
         frames: &[usize],
     ) -> Result<Spectrogram, Error> {
-        let mut spectrogram = Spectrogram::zeros(frames.len(), self.bins(), gains.len())?;
-        let (len, work) = (spectrogram.frame_len(), self.work(frames.len() * gains.len()));
+        let mut spectrogram = Spectrogram::zeros(frames.len(), self.bins(), levels.len())?;
+        let (len, work) = (spectrogram.frame_len(), self.work(frames.len() * levels.len()));
         for_each_chunk(&mut spectrogram.values, BLOCK * len, work, |start, block| {
             let mut buffers = self.buffers();
             for (spectra, &frame) in block.chunks_exact_mut(len).zip(&frames[start / len..]) {
-                self.analyse_frame(waveform, gains, frame, &mut buffers, spectra);
+                self.analyse_frame(waveform, levels, frame, &mut buffers, spectra);
             }
         });
         Ok(spectrogram)
@@ -152,7 +153,7 @@ impl Stft {
     pub(super) fn analyse_frame<T: Real>(
         &self,
         waveform: View<T>,
-        gains: &[f64],
+        levels: &[Level],
         frame: usize,
         Buffers { samples, spectrum, scratch }: &mut Buffers,
         spectra: &mut [Complexes],
@@ -161,11 +162,12 @@ impl Stft {
         let rows = waveform.rows(start.saturating_sub(self.lead())..end).transpose();
         let (padding, bins) = (self.lead().saturating_sub(start), self.bins());
         let spectra = spectra.chunks_exact_mut(bins.div_ceil(LANES));
-        for (channel, (tiles, &gain)) in spectra.zip(gains).enumerate() {
+        for (channel, (tiles, level)) in spectra.zip(levels).enumerate() {
             samples.fill(0.0);
             let inside = samples[padding..].iter_mut().zip(&self.window[padding..]);
             for (at, (sample, window)) in (0..rows.ncols()).zip(inside) {
-                *sample = (rows[(channel, at)].into() * gain) as f32 * window;
+                *sample =
+                    ((rows[(channel, at)].into() - level.offset) * level.gain) as f32 * window;
             }
             self.forward
                 .process_with_scratch(samples, &mut spectrum[..bins], scratch)

@@ -9,6 +9,11 @@ use crate::error::{Error, check_length};
 /// A matrix for each frequency bin that turns channels into sources, each as the reference channel
 /// hears it.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Saved", into = "Saved")
+)]
 pub struct Demixing {
     bins: usize,
     sources: usize,
@@ -22,8 +27,13 @@ impl Demixing {
         bins: usize,
         sources: usize,
         channels: usize,
-        filters: Vec<Complexes>,
+        mut filters: Vec<Complexes>,
     ) -> Self {
+        // The lanes past the last bin are cleared, so that equal matrices make equal models.
+        let (tile, used) = ((bins - 1) / LANES, (bins - 1) % LANES + 1);
+        for entry in &mut filters[tile * sources * channels..] {
+            (used..LANES).for_each(|lane| entry.set(lane, Complex::default()));
+        }
         Self { bins, sources, channels, filters }
     }
 
@@ -85,5 +95,45 @@ impl Demixing {
                 }
             }
         });
+    }
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Saved {
+    bins: usize,
+    sources: usize,
+    channels: usize,
+    /// By bin, then source, then channel, with each real part before its imaginary one.
+    filters: Vec<f32>,
+}
+
+#[cfg(feature = "serde")]
+impl From<Demixing> for Saved {
+    fn from(model: Demixing) -> Self {
+        let Demixing { bins, sources, channels, filters } = model;
+        let size = sources * channels;
+        let entry =
+            |at: usize| filters[at / size / LANES * size + at % size].get(at / size % LANES);
+        let filters = (0..bins * size).map(entry).flat_map(|entry| [entry.re, entry.im]).collect();
+        Self { bins, sources, channels, filters }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Saved> for Demixing {
+    type Error = Error;
+
+    fn try_from(Saved { bins, sources, channels, filters: parts }: Saved) -> Result<Self, Error> {
+        let size = sources.saturating_mul(channels);
+        crate::error::check_some("filters", bins.min(size))?;
+        check_length("filter values", parts.len(), bins.saturating_mul(size).saturating_mul(2))?;
+        linalg_core::View::of_rows(&parts, bins, 2 * size, 2 * size).largest_magnitude()?;
+        let mut filters = vec![Complexes::default(); bins.div_ceil(LANES) * size];
+        for (at, &[re, im]) in parts.as_chunks::<2>().0.iter().enumerate() {
+            let bin = at / size;
+            filters[bin / LANES * size + at % size].set(bin % LANES, Complex::new(re, im));
+        }
+        Ok(Self { bins, sources, channels, filters })
     }
 }

@@ -70,6 +70,30 @@ fn flat_and_copied_channels_give_fewer_sources() {
 }
 
 #[test]
+fn offsets_do_not_disturb_the_voices() {
+    let (heard, _) = room(4.0, 8000.0);
+    let shifted = heard.map_with_location(|_, channel, sample| sample + [2.0, -3.0][channel]);
+    let [plain, found] =
+        [heard, shifted].map(|waveform| Separator::new().separate(&waveform, 8000.0).unwrap());
+    assert!((found.sources.add_scalar(-1.0) - &plain.sources).norm() < 0.01 * plain.sources.norm());
+}
+
+#[test]
+fn the_hiss_of_an_unused_input_is_silence_unless_it_is_needed() {
+    let ((heard, images), mut random) = (room(8.0, 8000.0), ChaCha8Rng::seed_from_u64(3));
+    let mut waveform = heard.insert_column(0, 0.0);
+    waveform.column_mut(0).apply(|sample| *sample = random.random_range(-1e-3..1e-3));
+    let found = Separator::new().separate(&waveform, 8000.0).unwrap();
+    assert_eq!((found.reference, found.silent_channels), (1, vec![0]));
+    assert!((found.sources.cast::<f64>() - &images).norm() < 0.25 * images.norm());
+    for settings in [Separator::new().sources(3), Separator::new().reference(0)] {
+        assert_eq!(settings.separate(&waveform, 8000.0).unwrap().sources.ncols(), 3);
+    }
+    let pair = Separator::new().separate(waveform.columns(0, 2), 8000.0).unwrap();
+    assert_eq!((pair.sources.ncols(), pair.reference), (2, 1));
+}
+
+#[test]
 fn short_clips_are_kept_whole_or_refused() {
     let (heard, _) = room(1.0, 8000.0);
     for samples in [96, 300, 2000] {
@@ -79,5 +103,7 @@ fn short_clips_are_kept_whole_or_refused() {
     }
     let error = Separator::new().separate(heard.rows(0, 50), 8000.0).unwrap_err();
     assert_eq!(error, Error::TooShort { frames: 50, needed: 96 });
+    let error = Separator::new().window(500.0).separate(&heard, 8000.0).unwrap_err();
+    assert!(error.to_string().contains("seconds is 500"), "{error}");
     assert!(matches!(Separator::new().separate(&heard, f64::NAN), Err(Error::Setting { .. })));
 }

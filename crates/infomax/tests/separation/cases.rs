@@ -110,3 +110,20 @@ fn complex_samples_are_separated() {
     let found = Spectrogram::from_fn(2000, 1, 3, |t, _, k| sources[(t, k)]).unwrap();
     assert!(mixture.quality(&found, 0..1) > 20.0);
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn saved_filters_load_whole_or_not_at_all() {
+    use infomax::iva::Demixing;
+
+    let heard = Mixture::new(100, 21, 3, 2).heard;
+    let model = Iva::new().sources(2).fit(&heard).unwrap().model;
+    let saved = serde_json::to_value(&model).unwrap();
+    let loaded: Demixing = serde_json::from_value(saved.clone()).unwrap();
+    assert_eq!(loaded, model);
+    for (field, value) in [("bins", 20), ("sources", 0), ("channels", usize::MAX)] {
+        let mut damaged = saved.clone();
+        damaged[field] = value.into();
+        assert!(serde_json::from_value::<Demixing>(damaged).is_err(), "{field}");
+    }
+}

@@ -16,6 +16,9 @@ use super::ica::positive;
 use super::parts::count;
 use crate::console::{Console, Report, Usage, is_standard_output, one_line};
 
+/// A source this far below the loudest in amplitude is pointed out.
+const FAINT: f32 = 0.1;
+
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  latentia separate meeting.wav -o voices --sources 2")]
 pub(crate) struct SeparateArgs {
@@ -31,7 +34,7 @@ pub(crate) struct SeparateArgs {
     #[arg(long, value_name = "N", value_parser = count)]
     sources: Option<usize>,
 
-    /// Give each source as this channel heard it [default: the first that is not silent]
+    /// Give each source as this channel heard it [default: the first that is not faint]
     #[arg(long, value_name = "CHANNEL")]
     reference: Option<usize>,
 
@@ -130,6 +133,16 @@ impl SeparateArgs {
         }
         if self.sources.is_none() && found == 1 {
             notes.push("the recording is in effect mono, so nothing was separated".into());
+        }
+        let least = FAINT * separation.sources.column(0).norm();
+        let faint = (1..found).filter(|&index| separation.sources.column(index).norm() < least);
+        let faint = faint.map(file_name).join(", ");
+        if !faint.is_empty() {
+            notes.push(format!(
+                "faint in channel {}: {faint}; if there are fewer voices, pass --sources, and if \
+                 one is near another microphone, pass that channel as --reference",
+                separation.reference
+            ));
         }
         if gain < 1.0 {
             notes.push(format!("scaled every source by {gain:.3e}, so that none clips"));

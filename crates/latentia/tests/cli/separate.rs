@@ -50,6 +50,17 @@ fn each_voice_gets_a_file_at_its_own_level() {
 }
 
 #[test]
+fn a_voice_that_the_reference_hardly_hears_is_pointed_out() {
+    let desk = desk_with(2, Sample::I16);
+    let apart = voices() * DMatrix::from_row_slice(2, 2, &[1.0, 0.02, 0.02, 1.0]);
+    let format = WavFormat { rate: 8000, sample: Sample::I16 };
+    format.write(desk.0.path().join("lapels.wav"), &apart).unwrap();
+    let notes = |line| String::from_utf8(desk.run(line).stderr).unwrap();
+    assert!(notes("separate lapels.wav -o out").contains("faint in channel 0: source-1.wav"));
+    assert_eq!(notes("separate mix.wav -o out"), "");
+}
+
+#[test]
 fn what_cannot_be_separated_is_refused() {
     desk_with(1, Sample::I16).assert_fails("separate mix.wav -o out", 1, "mono");
     let desk = desk_with(2, Sample::F32);
