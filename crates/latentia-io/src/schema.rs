@@ -22,6 +22,9 @@ pub struct Schema {
     width: usize,
     labels: Vec<Column>,
     scaling: Option<Scaling>,
+    /// The columns whose unit the file stated.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    units: Vec<(usize, String)>,
 }
 
 /// A model with the columns that it reads. The file of every model of a table holds one.
@@ -37,7 +40,14 @@ impl Schema {
     /// The schema of a bare matrix, or of one with a name for each column.
     pub fn new(ncols: usize, names: Option<Vec<String>>) -> Self {
         let positions = (0..ncols).collect();
-        Self { names, positions, width: ncols, labels: Vec::new(), scaling: None }
+        Self {
+            names,
+            positions,
+            width: ncols,
+            labels: Vec::new(),
+            scaling: None,
+            units: Vec::new(),
+        }
     }
 
     pub(crate) fn of(table: &Table) -> Self {
@@ -48,6 +58,7 @@ impl Schema {
             width: frame.file_width,
             labels: frame.label_columns.clone(),
             scaling: table.scaling.clone(),
+            units: (0..table.ncols()).filter_map(|j| Some((j, table.unit(j)?.into()))).collect(),
         }
     }
 
@@ -110,12 +121,18 @@ impl Schema {
         Ok(())
     }
 
-    /// Checks the number of columns, and scales them as the first table's were.
+    /// Checks the number of columns and their units, and scales them as the first table's were.
     pub(crate) fn finish(&self, table: &mut Table) -> Result<()> {
         let (found, expected) = (table.ncols(), self.ncols());
         if found != expected {
             let fits_transposed = table.original_len() == expected;
             return Err(ErrorKind::ColumnCount { found, expected, fits_transposed });
+        }
+        for (j, fitted) in self.units.iter().filter(|(j, _)| *j < found) {
+            if let Some(unit) = table.unit(*j).filter(|unit| unit != fitted) {
+                let what = format!("{} in {unit} for a model fitted in {fitted}", table.column(*j));
+                return Err(ErrorKind::unsupported(what, "convert the file, or fit a model to it"));
+            }
         }
         if let Some(scaling) = &self.scaling {
             table.frame.matrix = table.frame.matrix.map(|j, x| scaling.apply(j, x))?;

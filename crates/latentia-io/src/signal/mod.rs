@@ -155,6 +155,14 @@ impl Reader {
 }
 
 impl Table {
+    /// A column's unit of voltage, if the file states one: `V`, `mV`, `uV` or `nV`.
+    pub fn unit(&self, column: usize) -> Option<&'static str> {
+        match &self.original {
+            Original::Recording(Recording::Edf(edf)) => edf.unit(self.frame.position(column)),
+            _ => None,
+        }
+    }
+
     /// The samples a second, if the file says.
     pub fn rate(&self) -> Option<f64> {
         match &self.original {

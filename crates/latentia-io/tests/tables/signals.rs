@@ -203,3 +203,18 @@ fn electrodes_are_found_in_a_file_or_by_their_standard_names() {
     assert_eq!(locations.find("ECG1"), None);
     assert!(Locations::read(folder.file("bad.locs", "1 2\n")).is_err());
 }
+
+#[test]
+fn a_model_refuses_channels_in_another_unit() {
+    let with_unit = |unit: &[u8; 2]| {
+        let mut bytes = edf(2, "3", "");
+        let fourth_unit = 256 + 96 * 5 + 8 * 3;
+        bytes[fourth_unit..][..2].copy_from_slice(unit);
+        bytes
+    };
+    let table = try_read(&Reader::new(), with_unit(b"mV")).unwrap();
+    assert_eq!([0, 1].map(|column| table.unit(column)), [Some("uV"), Some("mV")]);
+    let reader = Reader::new().matching(table.schema());
+    assert_refused(&reader, with_unit(b"\xb5V"), "in uV for a model fitted in mV");
+    assert!([b"mv", b"  "].iter().all(|unit| try_read(&reader, with_unit(unit)).is_ok()));
+}

@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use latentia_io::{Reader, write_complex};
 use linalg_core::nalgebra::{Complex, DMatrix};
 use rand::rngs::StdRng;
@@ -138,4 +139,23 @@ fn faults_name_their_way_out() {
     desk.assert_fails("ica eeg.csv --components 5 -o out.npy", 1, "rank 4");
     desk.assert_fails("ica eeg.csv --remove 0 -o eeg.csv", 1, "overwrite");
     assert!(!desk.0.path().join("out.npy").exists());
+}
+
+#[test]
+fn a_recording_too_short_to_trust_is_said_to_be() {
+    let (_, desk) = recording();
+    let short = Desk::with(&[("eeg.csv", &desk.read("eeg.csv").lines().take(31).join("\n"))]);
+    let [long, short] = [desk, short]
+        .map(|desk| String::from_utf8(desk.run("ica eeg.csv -o out.npy").stderr).unwrap());
+    assert!(short.contains("30 samples are too few to trust"), "{short}");
+    assert!(!long.contains("too few"), "{long}");
+}
+
+#[test]
+fn captions_hold_only_whole_names() {
+    let names = "EEG Fp1-REF,EEG Fp2-REF,state,EEG Cz-REF";
+    let text = recording().1.read("eeg.csv").replacen("Fp1,Fp2,state,Cz", names, 1);
+    let desk = Desk::with(&[("eeg.csv", &text)]);
+    desk.text("ica eeg.csv -o out.npy --plot ica.svg");
+    assert!(desk.read("ica.svg").lines().join("").contains("on EEG Fp1-REF, EEG Fp2-REF<"));
 }

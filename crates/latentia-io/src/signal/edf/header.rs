@@ -16,6 +16,7 @@ const CHANNEL_COUNT: Range<usize> = 252..256;
 pub(super) struct Field(usize, usize);
 
 const LABEL: Field = Field(0, 16);
+const UNIT: Field = Field(96, 8);
 pub(super) const PHYSICAL: [Field; 2] = [Field(104, 8), Field(112, 8)];
 const DIGITAL: [Field; 2] = [Field(120, 8), Field(128, 8)];
 const SAMPLES: Field = Field(216, 8);
@@ -44,6 +45,8 @@ pub(super) struct Header {
 #[derive(Debug, Clone)]
 pub(super) struct Channel {
     pub(super) label: String,
+    /// Its unit, if that is one of voltage.
+    pub(super) unit: Option<&'static str>,
     /// Its samples in each record.
     pub(super) samples: usize,
     /// Its bytes in each record.
@@ -108,8 +111,15 @@ impl Header {
             };
             let span = record_bytes..record_bytes + samples * width;
             record_bytes = span.end;
-            let channel =
-                Channel { label, samples, span, physical: ends(PHYSICAL), digital: ends(DIGITAL) };
+            let unit = voltage_unit(&text(bytes, UNIT.of(index, count)));
+            let channel = Channel {
+                label,
+                unit,
+                samples,
+                span,
+                physical: ends(PHYSICAL),
+                digital: ends(DIGITAL),
+            };
             let mut ends = channel.physical.iter().chain(&channel.digital);
             if !channel.is_annotation() && ends.any(|end| end.is_nan()) {
                 return Err(ErrorKind::Damaged("a channel's range is not a pair of numbers"));
@@ -125,6 +135,17 @@ impl Header {
             is_discontinuous: text(bytes, VARIANT).get(1..5) == Some("DF+D"),
             channels,
         })
+    }
+}
+
+/// One spelling for each unit. A micro sign in Latin-1 arrives as the replacement character.
+fn voltage_unit(text: &str) -> Option<&'static str> {
+    match text.to_lowercase().as_str() {
+        "v" => Some("V"),
+        "mv" => Some("mV"),
+        "uv" | "\u{b5}v" | "\u{3bc}v" | "\u{fffd}v" => Some("uV"),
+        "nv" => Some("nV"),
+        _ => None,
     }
 }
 

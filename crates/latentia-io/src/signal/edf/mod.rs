@@ -93,6 +93,10 @@ impl Edf {
             .filter(|rate| rate.is_normal() && *rate > 0.0)
     }
 
+    pub(super) fn unit(&self, channel: usize) -> Option<&'static str> {
+        self.header.channels[channel].unit
+    }
+
     pub(crate) fn is_bdf(&self) -> bool {
         self.header.width == 3
     }

@@ -12,6 +12,10 @@ use crate::console::{Report, one_line};
 
 /// The channels that are named for each component.
 const STRONGEST: usize = 3;
+/// With fewer samples than this for each entry of the unmixing matrix, chance shapes the components.
+const LEAST_SAMPLES_PER_WEIGHT: usize = 5;
+/// The room for channels' names in a caption of the plot.
+const CAPTION_CHARACTERS: usize = 27;
 
 pub(super) struct Fit {
     pub(super) model: Unmixing,
@@ -22,6 +26,7 @@ pub(super) struct Summary<'a> {
     fit: &'a Fit,
     channels: Vec<Column>,
     places: Vec<Option<(f64, f64)>>,
+    units: Vec<&'static str>,
     samples: usize,
     rate: Option<f64>,
     shares: Vec<f64>,
@@ -45,7 +50,8 @@ impl<'a> Summary<'a> {
         let places =
             channels.iter().map(|channel| locations.find(channel.name.as_ref()?)).collect();
         let shares = fit.model.variance_shares();
-        Self { fit, channels, places, samples: table.nrows(), rate, shares, kurtosis }
+        let units = (0..table.ncols()).filter_map(|j| table.unit(j)).unique().collect();
+        Self { fit, channels, places, units, samples: table.nrows(), rate, shares, kurtosis }
     }
 
     fn strongest(&self, component: usize) -> impl Iterator<Item = &Column> {
@@ -55,11 +61,14 @@ impl<'a> Summary<'a> {
         order.take(STRONGEST).map(|channel| &self.channels[channel])
     }
 
-    fn strongest_text(&self, component: usize) -> String {
+    /// Names after the first are left out if they would pass `room` characters.
+    fn strongest_text(&self, component: usize, room: usize) -> String {
         let name = |channel: &Column| {
             channel.name.as_deref().map_or_else(|| channel.position.to_string(), one_line)
         };
-        self.strongest(component).map(name).join(", ")
+        let names = self.strongest(component).map(name).collect_vec();
+        let lists = (1..=names.len()).rev().map(|count| names[..count].join(", "));
+        lists.find_or_last(|list| list.chars().count() <= room).unwrap_or_default()
     }
 
     /// The channels on which no component has any weight.
@@ -78,6 +87,21 @@ impl<'a> Summary<'a> {
             notes.push(format!(
                 "the {live} channels that change have rank {rank}, as after an average reference \
                  or an interpolation, so there are {rank} components"
+            ));
+        }
+        if self.samples < LEAST_SAMPLES_PER_WEIGHT * rank * rank {
+            notes.push(format!(
+                "{} samples are too few to trust {rank} components, which need {} or more; \
+                 --components asks for fewer",
+                self.samples,
+                LEAST_SAMPLES_PER_WEIGHT * rank * rank
+            ));
+        }
+        if self.units.len() > 1 {
+            notes.push(format!(
+                "the channels are in different units ({}): that leaves the sources alone, but skews \
+                 their order, shares of the variance, strongest channels and patterns",
+                self.units.join(", ")
             ));
         }
         if fit.convergence.stop != Stop::Converged {
@@ -122,7 +146,7 @@ impl<'a> Summary<'a> {
         );
         for (component, (share, kurtosis)) in self.shares.iter().zip(&self.kurtosis).enumerate() {
             let mark = if removed.contains(&component) { "  (removed)" } else { "" };
-            let (percent, strongest) = (100.0 * share, self.strongest_text(component));
+            let (percent, strongest) = (100.0 * share, self.strongest_text(component, usize::MAX));
             text += &format!("{component:9}  {percent:7.1}%  {kurtosis:8.1}  {strongest}{mark}\n");
         }
         let strongest = |component| self.strongest(component).map(identifier).collect_vec();
@@ -149,7 +173,7 @@ impl<'a> Summary<'a> {
                 component_name(component),
                 format!("{:.1}% of the variance", 100.0 * self.shares[component]),
                 format!("kurtosis {:.1}", self.kurtosis[component]),
-                format!("on {}", self.strongest_text(component)),
+                format!("on {}", self.strongest_text(component, CAPTION_CHARACTERS)),
             ]
         };
         Traces::new("Independent components", sources, self.rate)
