@@ -29,6 +29,8 @@ pub const MANIFEST: &[Dataset] = &[
     AUSTEN_LONG,
     CONCRETE,
     ABALONE,
+    HOUSING,
+    WISCONSIN,
     EEG,
     FOETAL_ECG,
     OFFICE[0],
@@ -43,6 +45,15 @@ pub const MANIFEST: &[Dataset] = &[
     OFFICE[9],
     OFFICE[10],
     OFFICE[11],
+    REGISTRIES[0],
+    REGISTRIES[1],
+    REGISTRIES[2],
+    REGISTRIES[3],
+    REGISTRIES[4],
+    REGISTRIES[5],
+    REGISTRIES[6],
+    REGISTRIES[7],
+    RETAIL,
 ];
 
 /// 5,000 handwritten digits, a row each: 784 pixels from 0 to 255, then the digit.
@@ -147,6 +158,84 @@ pub const ABALONE: Dataset = Dataset {
     address: "https://raw.githubusercontent.com/jbrownlee/Datasets/d20fcb6402ae34e653d4513b00f39257bb37ed7f/abalone.csv",
     sha256: "eb2de13be807e9bb9ec4128b9c89b98ab23d7739121cfd17b7dde69b46ba7bf6",
     credit: "abalone measured by Nash et al. (1994), from the UCI repository",
+};
+
+/// Baby registries as rows of 0 and 1: the training and the test split of apparel, car seats,
+/// furniture and safety, in that order.
+pub const REGISTRIES: [Dataset; 8] = [
+    Dataset {
+        file: "amzn_apparel.train.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_apparel/amzn_apparel.train.data",
+        sha256: "68c2909220e6b7484717f8d00cbba86b039d99340047213b5990c25513484757",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_apparel.test.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_apparel/amzn_apparel.test.data",
+        sha256: "6f9c9523a52c4f86245b4d76a9d4d8c185c2925a102f5300fa06c0060e77eac3",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_carseats.train.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_carseats/amzn_carseats.train.data",
+        sha256: "ec39c045f82567a835a61c59ccb0b99009ad0e283aefc7aac9805c99e33d8fc2",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_carseats.test.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_carseats/amzn_carseats.test.data",
+        sha256: "7de680771154907a4c10f4e44ffd5e8091fed2aa003be901f929053d140f2317",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_furniture.train.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_furniture/amzn_furniture.train.data",
+        sha256: "06b8fbc5b276cb558f4dd577d7fc8cc796d4795fd150509f92805ffeb39d6ba0",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_furniture.test.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_furniture/amzn_furniture.test.data",
+        sha256: "1d46e08990892bbdf3f4948065c9ab7fddee15a3e6d45f8e007a26b49b31bdd7",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_safety.train.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_safety/amzn_safety.train.data",
+        sha256: "cde44c5f2d2efd64346441074c1d8bd580be4267a5d3f5c18179110c060859e0",
+        credit: REGISTRY_CREDIT,
+    },
+    Dataset {
+        file: "amzn_safety.test.data",
+        address: "https://raw.githubusercontent.com/joshuacnf/Probabilistic-Generating-Circuits/18700951ad18759e95ca85430da66042931b6c8b/data/amzn_safety/amzn_safety.test.data",
+        sha256: "ad0229d8df2a4ede2a85fe9cc47d2e00b779a2f75056562765c2154ef26b61da",
+        credit: REGISTRY_CREDIT,
+    },
+];
+
+/// 88,162 baskets of 16,470 items, one a line.
+pub const RETAIL: Dataset = Dataset {
+    file: "retail.dat",
+    address: "https://raw.githubusercontent.com/DIYer22/dataMining/b51815cd7d3cd4de16477b1b70c3fec99e35cc13/retail2.dat",
+    sha256: "d967431ba522e32f0fbb243f2ee113ecd4cb374cb0234c1b0858dae1d499a055",
+    credit: "baskets from a Belgian supermarket, of Brijs et al. (1999)",
+};
+
+const REGISTRY_CREDIT: &str = "Amazon baby registries of Gillenwater, Kulesza, Fox and Taskar (2014), as split by Zhang, Juba and Van den Broeck (2021)";
+/// 20,640 census districts under a header: 8 inputs, with 207 blanks, the median price, and a word.
+pub const HOUSING: Dataset = Dataset {
+    file: "california_housing.csv",
+    address: "https://raw.githubusercontent.com/ageron/handson-ml2/1e2115277b50f6c584cd668fa30e3af309a5b136/datasets/housing/housing.csv",
+    sha256: "8a3727f4cf54ac1a327f69b1d5b4db54c5834ea81c6e4efc0d163300022a685e",
+    credit: "California housing of Pace and Barry (1997), as ageron/handson-ml2 ships it",
+};
+
+/// 699 biopsies, with no header: an id, 9 grades, and the class, 4 for malignant. 16 hold a `?`.
+pub const WISCONSIN: Dataset = Dataset {
+    file: "breast-cancer-wisconsin.data",
+    address: "https://raw.githubusercontent.com/jbrownlee/Datasets/d20fcb6402ae34e653d4513b00f39257bb37ed7f/breast-cancer-wisconsin.data",
+    sha256: "402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64",
+    credit: "breast biopsies graded and diagnosed in Wolberg's Wisconsin study, from the UCI repository",
 };
 
 const AUSTEN_CREDIT: &str = "a passage of Jane Austen (public domain), as hdilab/hpm ships it";

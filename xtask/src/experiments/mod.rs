@@ -1,13 +1,16 @@
 //! The registry of experiments: a folder for each source, and in it a module for each experiment.
 
+mod applications;
 mod binary;
 mod completion;
 mod design;
 mod dpp;
 mod fever;
 mod ica;
+mod learning;
 mod parts;
 mod permanent;
+mod power;
 mod prediction;
 mod separation;
 mod stable;
@@ -18,6 +21,9 @@ use crate::repro::Experiment;
 pub fn all() -> Vec<Experiment> {
     [
         dpp::EXPERIMENTS,
+        power::EXPERIMENTS,
+        learning::EXPERIMENTS,
+        applications::EXPERIMENTS,
         completion::EXPERIMENTS,
         fever::EXPERIMENTS,
         binary::EXPERIMENTS,
