@@ -125,7 +125,7 @@ impl From<MissingArg> for Missing {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-enum DelimiterArg {
+pub(crate) enum DelimiterArg {
     #[value(alias = ",")]
     Comma,
     #[value(alias = ";")]

@@ -7,6 +7,7 @@ use clap::Args;
 use latentia_io::{ModelFile, Schema};
 use serde_json::json;
 
+use super::dpp::nystrom;
 use super::{ica, parts};
 use crate::console::{Console, Report, Usage, is_standard_output};
 use crate::rows::Rows;
@@ -15,7 +16,7 @@ use crate::table_args::TableArgs;
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  latentia apply parts.safetensors new.csv -o codes.csv")]
 pub(crate) struct ApplyArgs {
-    /// A model saved by `latentia parts` or `latentia ica`
+    /// A model saved by `latentia parts`, `latentia ica` or `latentia nystrom`
     model: PathBuf,
 
     /// The new rows; the model's columns are found by name, in any order
@@ -65,8 +66,9 @@ impl ApplyArgs {
         let Applied { rows, columns, error } = match file.kind() {
             parts::KIND => parts::apply(&file, self, console)?,
             ica::KIND => ica::apply(&file, self, console)?,
+            nystrom::KIND => nystrom::apply(&file, self, console)?,
             other => bail!(
-                "{}: a {other:?} model does not apply to a table; this takes one from `latentia parts` or `latentia ica`",
+                "{}: a {other:?} model does not apply to a table; this takes one from `latentia parts`, `latentia ica` or `latentia nystrom`",
                 self.model.display()
             ),
         };

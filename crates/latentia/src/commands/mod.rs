@@ -7,6 +7,7 @@ mod dpp;
 mod ellipsoid;
 mod fever;
 mod ica;
+mod learn;
 mod parts;
 mod permanent;
 mod predict;
@@ -23,6 +24,14 @@ pub(crate) enum Command {
     Select(dpp::SelectArgs),
     /// Draw random diverse sets of rows, exactly, from a determinantal point process
     Sample(dpp::SampleArgs),
+    /// Learn from baskets which items go together, and which stand in for each other
+    Learn(learn::LearnArgs),
+    /// Recommend the next items for a basket
+    Recommend(learn::RecommendArgs),
+    /// Factorise a kernel from a few landmark rows, without forming it
+    Nystrom(dpp::NystromArgs),
+    /// Score how unusual each row is
+    Outliers(dpp::OutliersArgs),
     /// Recover a whole covariance matrix from overlapping blocks
     Complete(complete::CompleteArgs),
     /// Connect neurons so that they hold a stimulus while their activity changes
@@ -50,6 +59,10 @@ impl Command {
         match self {
             Self::Select(args) => args.run(console),
             Self::Sample(args) => args.run(seed, console),
+            Self::Learn(args) => args.run(seed, console),
+            Self::Recommend(args) => args.run(console),
+            Self::Nystrom(args) => args.run(seed, console),
+            Self::Outliers(args) => args.run(seed, console),
             Self::Complete(args) => args.run(seed, console),
             Self::Fever(args) => args.run(seed, console),
             Self::Parts(args) => args.run(seed, console),

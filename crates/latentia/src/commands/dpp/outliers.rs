@@ -1,0 +1,141 @@
+//! The command that scores how unusual each row is.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use dpp_apps::{OutlierScores, Outliers, row_major};
+use latentia_io::plot::{Figure, Panel};
+use latentia_io::{Table, Values};
+use serde_json::json;
+
+use super::items::{explain_application, labels, row_numbers, scatter};
+use super::kernel_args::KernelArgs;
+use crate::commands::parts::count;
+use crate::console::{Console, Report, is_standard_output, one_line};
+
+/// The most top rows that the plot of scores marks.
+const CURVE_POINTS: usize = 500;
+/// Past them, each point is further along than the last by one part in this many.
+const CURVE_STEPS: usize = 50;
+
+#[derive(Debug, Args)]
+#[command(
+    mut_arg("similarity", |arg| arg.default_value("rbf")),
+    after_help = "Example:\n  latentia outliers patients.csv --label id --top 20 -o scores.csv"
+)]
+pub(crate) struct OutliersArgs {
+    /// A row for each point: text, .npy, .npz or .mat (FILE:NAME picks an array), or - for standard input
+    table: PathBuf,
+
+    /// A score is the row's chance of being in a set drawn by det^P; a larger P favours fewer rows
+    #[arg(long, value_name = "P", default_value_t = Outliers::DEFAULT_POWER)]
+    power: f64,
+
+    /// The size of that set, which the scores sum to [default: from the rows and their rank]
+    #[arg(long, value_name = "K", value_parser = count)]
+    size: Option<usize>,
+
+    /// How many of the most unusual rows to print
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = count)]
+    top: usize,
+
+    /// Write every row's number and score, with its label
+    #[arg(short, long, value_name = "SCORES")]
+    output: Option<PathBuf>,
+
+    /// Draw the most unusual rows among the others, and the scores in order
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    kernel: KernelArgs,
+}
+
+impl OutliersArgs {
+    pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
+        console.check_outputs(&[self.output.as_deref()], self.plot.as_deref(), &[&self.table])?;
+        let table = console.read(&self.kernel.reader()?, &self.table)?;
+        let result = self.score(&table, seed, console)?;
+        self.kernel.note_bandwidth(result.bandwidth, console);
+        let ranking = result.ranking();
+        let top = &ranking[..self.top.min(ranking.len())];
+        let mut report = self.report(&table, &result, top);
+        if let Some(path) = &self.output {
+            write_scores(path, &table, &result.scores)?;
+            if is_standard_output(path) {
+                report.text.clear();
+            }
+        }
+        if let Some(path) = &self.plot {
+            let (kernel, _) = self.kernel.kernel(&table, false)?;
+            let figure =
+                Figure::new(format!("The {} most unusual of {} rows", top.len(), ranking.len()))
+                    .panel(scatter(&table, &kernel, "most unusual", top)?)
+                    .panel(curve(&result.scores, &ranking, top.len()));
+            latentia_io::write_text(path, &figure.to_svg())?;
+        }
+        Ok(report)
+    }
+
+    fn score(&self, table: &Table, seed: Option<u64>, console: &Console) -> Result<OutlierScores> {
+        let watcher = console.watcher();
+        let similarity = self.kernel.similarity.into();
+        let mut outliers =
+            Outliers::new().power(self.power).similarity(similarity).progress(&watcher);
+        if let Some(bandwidth) = self.kernel.bandwidth {
+            outliers = outliers.bandwidth(bandwidth);
+        }
+        if let Some(size) = self.size {
+            outliers = outliers.size(size);
+        }
+        if let Some(seed) = seed {
+            outliers = outliers.seed(seed);
+        }
+        let result = match table.values() {
+            Values::F32(values) => outliers.score(values),
+            Values::F64(values) => outliers.score(values),
+        };
+        result.map_err(|error| explain_application(error, table))
+    }
+
+    fn report(&self, table: &Table, result: &OutlierScores, top: &[usize]) -> Report {
+        let (indices, labels) = (row_numbers(table, top), labels(table, top));
+        let mut text = format!("row\tscore{}\n", if labels.is_some() { "\tlabel" } else { "" });
+        for (place, (row, &position)) in indices.iter().zip(top).enumerate() {
+            let label = labels.as_ref().map(|labels| format!("\t{}", one_line(labels[place])));
+            text +=
+                &format!("{row}\t{:.4}{}\n", result.scores[position], label.unwrap_or_default());
+        }
+        // A dropped row keeps its place, so that a score's position is its row's number.
+        let score = |row| table.position_of(row).map(|position| result.scores[position]);
+        let json = json!({
+            "scores": (0..table.original_len()).map(score).collect::<Vec<_>>(),
+            "indices": indices,
+            "labels": labels,
+            "power": self.power,
+            "size": result.size,
+            "bandwidth": result.bandwidth,
+        });
+        Report { text, json }
+    }
+}
+
+fn write_scores(path: &Path, table: &Table, scores: &[f64]) -> Result<()> {
+    let cells = |(position, &score)| [table.original_row(position) as f64, score];
+    let values: Vec<f64> = scores.iter().enumerate().flat_map(cells).collect();
+    let (values, names) =
+        (row_major(&values, scores.len(), 2)?, ["row", "score"].map(String::from));
+    Ok(latentia_io::write_matrix(path, values, Some(&names), table.labels())?)
+}
+
+/// The scores from the highest down, on which a gap shows where the outliers end.
+fn curve(scores: &[f64], ranking: &[usize], top: usize) -> Panel {
+    let point = |place: usize| ((place + 1) as f64, scores[ranking[place]]);
+    let next = |&place: &usize| Some(place + 1 + place / CURVE_STEPS);
+    let others = std::iter::successors(Some(top), next).take_while(|&place| place < ranking.len());
+    Panel::new("", "rank", "score (chance of being in a diverse set)")
+        .log_x()
+        .backdrop("other rows", others.map(point))
+        .points("most unusual", (0..top.min(CURVE_POINTS)).map(point))
+}
