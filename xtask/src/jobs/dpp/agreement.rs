@@ -12,9 +12,9 @@ const MOST_STANDARD_ERRORS: f64 = 4.5;
 
 /// Requires each side's mean size and mean log-determinant to match those of the reference draws,
 /// and uniform picks to fail that test. Returns a summary.
-pub(super) fn ensure_one_law(
+pub(super) fn ensure_one_law<const SIDES: usize>(
     reference: &Samples,
-    sides: [(&str, &Samples); 3],
+    sides: [(&str, &Samples); SIDES],
     items: usize,
     log_det: impl Fn(&[usize]) -> f64,
 ) -> Result<String> {

@@ -4,6 +4,7 @@ mod agreement;
 mod curate;
 mod sample;
 mod select;
+mod swap;
 
 use anyhow::Result;
 use dpp_core::Kernel;
@@ -21,6 +22,7 @@ pub(super) const JOBS: &[Job] = &[
     sample::DENSE_K,
     sample::FEATURES,
     sample::FUNCTION,
+    swap::JOB,
 ];
 
 fn cosine_kernel(table: &Table) -> Result<Kernel<'_>> {

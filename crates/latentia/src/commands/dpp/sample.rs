@@ -5,6 +5,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::items::{ItemArgs, Items, explain, positions};
+use super::power::{PowerArgs, diagnostic_json};
 use crate::console::{Console, Report, one_line};
 
 #[derive(Debug, Args)]
@@ -34,6 +35,9 @@ pub(crate) struct SampleArgs {
 
     #[command(flatten)]
     items: ItemArgs,
+
+    #[command(flatten)]
+    power: PowerArgs,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -72,9 +76,16 @@ impl SampleArgs {
             fresh
         });
 
-        let samples = self
-            .draw(&items, &excluded, seed, (&console.watcher()).into())
-            .map_err(|error| explain(error, &table))?;
+        let watcher = console.watcher();
+        let (samples, diagnostic) = if self.power.needs_chains() {
+            let sampling =
+                dpp_power::Sampling::new().draws(self.draws).seed(seed).progress(&watcher);
+            let draws = self.power.draw(&items, self.k, &excluded, sampling, console)?;
+            (draws.sets, Some(draws.diagnostic))
+        } else {
+            let samples = self.draw(&items, &excluded, seed, (&watcher).into());
+            (samples.map_err(|error| explain(error, &table))?, None)
+        };
         if let (Some(path), Some(first)) = (&self.items.plot, samples.first()) {
             items.plot(
                 path,
@@ -82,7 +93,9 @@ impl SampleArgs {
                 first,
             )?;
         }
-        Ok(report(&items, &samples, seed))
+        let mut report = report(&items, &samples, seed);
+        report.json["diagnostic"] = diagnostic.map(diagnostic_json).into();
+        Ok(report)
     }
 
     fn draw(

@@ -1,0 +1,7 @@
+//! Power DPPs: a dial for diversity.
+
+mod samples;
+
+use crate::repro::Experiment;
+
+pub(super) const EXPERIMENTS: &[Experiment] = &[samples::EXPERIMENT];
