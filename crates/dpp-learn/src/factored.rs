@@ -18,6 +18,8 @@ const MAX_FULL: usize = 2000;
 /// The weight of V's first column where no basket is empty. The empty basket keeps a probability
 /// of less than its reciprocal.
 const LEAD: f64 = 1e4;
+/// With no penalty at all, an item that is in every basket would send the weights to infinity.
+const LEAST_PENALTY: f64 = 1e-4;
 
 /// The standard deviation of a row's length at the start, in V and in B and C together. A skew
 /// part of zero is a local optimum, which a short start falls into.
@@ -38,14 +40,14 @@ impl Plan {
         if kind == Kind::Nonsymmetric {
             let (rank, skew_rank) = (asked.div_ceil(4).min(items), asked.min(items.div_ceil(2)));
             // A firm diagonal keeps the skew part from taking over each item's popularity.
-            let penalty = settings.penalty.unwrap_or(3.0);
+            let penalty = settings.penalty.unwrap_or(3.0).max(LEAST_PENALTY);
             return Ok(Self { rank, skew_rank, penalty, diagonal_penalty: 10.0 * penalty });
         }
         let is_full = kind == Kind::Full;
         let requirement = "at most 2000 for a full kernel: use a low-rank or nonsymmetric one";
         check_setting("number of items", items as f64, requirement, !is_full || items <= MAX_FULL)?;
         let rank = if is_full { items } else { asked.min(items) };
-        let penalty = settings.penalty.unwrap_or(1.0);
+        let penalty = settings.penalty.unwrap_or(1.0).max(LEAST_PENALTY);
         Ok(Self { rank, skew_rank: 0, penalty, diagonal_penalty: penalty })
     }
 }
