@@ -66,6 +66,8 @@ pub enum Note {
     NotItems(Vec<Column>),
     /// A basket held an item more than once, this many times.
     RepeatedItems(usize),
+    /// These names, and perhaps others, may be two spellings of one item.
+    AlikeNames(String, String),
 }
 
 impl fmt::Display for Note {
@@ -81,6 +83,12 @@ impl fmt::Display for Note {
             }
             Self::RepeatedItems(count) => {
                 write!(f, "counted an item once where its basket repeats it ({count} in all)")
+            }
+            Self::AlikeNames(first, second) => {
+                write!(
+                    f,
+                    "took {first:?} and {second:?} as two items; if they are one, spell it one way"
+                )
             }
             Self::NoHeader => write!(f, "found no header; --header takes the first row as one"),
             Self::SkippedLines(lines) => write!(

@@ -144,7 +144,18 @@ impl Collector {
         }
         notes.extend((self.repeats > 0).then_some(Note::RepeatedItems(self.repeats)));
         let names = self.positions.into_iter().sorted_unstable_by_key(|&(_, position)| position);
-        let names = names.map(|(name, _)| name).collect();
+        let names = names.map(|(name, _)| name).collect_vec();
+        notes.extend(alike(&names));
         Ok(BasketFile { names, items: self.items, ends: self.ends, source, delimiter, notes })
     }
+}
+
+/// The first two names that differ only in case, spacing or punctuation.
+fn alike(names: &[String]) -> Option<Note> {
+    let mut seen = HashMap::new();
+    names.iter().filter(|name| name.contains(char::is_alphabetic)).find_map(|name| {
+        let letters = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
+        let earlier = seen.insert(letters.collect::<String>(), name)?;
+        Some(Note::AlikeNames(earlier.clone(), name.clone()))
+    })
 }

@@ -48,6 +48,8 @@ fn lists_are_split_at_one_delimiter() {
         "Item 1,Item 2\nwhole milk,tea\nwhole milk,\njam,tea\n",
         ",0,1\n0,whole milk,tea\n1,whole milk,\n2,jam,tea\n",
         "Item(s),Item 1,Item 2\n2,whole milk,tea\n1,whole milk,\n2,jam,tea\n",
+        "Monday\n\nwhole milk,tea\nwhole\u{a0}milk\njam,tea\n",
+        "```csv\nwhole milk,tea\nwhole milk\njam,tea\n```\n",
         "items\nwhole milk,tea\nwhole milk\njam,tea\n",
     ] {
         assert_reads(&BasketReader::new(), text, SHOP);
@@ -66,6 +68,12 @@ fn names_keep_their_marks() {
     ] {
         assert_reads(&BasketReader::new(), text, expected);
     }
+}
+
+#[test]
+fn two_spellings_are_pointed_out() {
+    let file = try_read(&BasketReader::new(), "tea,jam\nTea.,gin\n").unwrap();
+    assert_eq!(file.notes(), [latentia_io::Note::AlikeNames("tea".into(), "Tea.".into())]);
 }
 
 #[test]
@@ -117,6 +125,7 @@ fn an_export_is_grouped_by_order_and_never_read_as_lists() {
     }
     for text in [
         "customer,item\nann,tea\nbob,jam\n",
+        "tx,thing\n1,3\n2,1\n1,2\n3,2\n2,4\n",
         "1 3\n1 2\n2 1\n3 2\n3 4\n4 1\n4 3\n",
         "order,product,a,b,c\n1,tea,0,0,0\n1,jam,0,0,1\n",
     ] {

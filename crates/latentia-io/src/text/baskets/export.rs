@@ -93,7 +93,11 @@ pub(super) fn refuse(grid: &Grid<'_, '_>) -> Result<()> {
     let is_named = is_headed
         && first.filled().any(is_order)
         && (grid.is_regular || first.filled().any(|cell| mentions(cell, &ITEM_WORDS)));
-    if is_named || grid.is_regular && (0..grid.width.min(32)).any(|j| holds_orders(grid, j)) {
+    // In a shuffled export of numbers, only the words above them tell.
+    let is_numbers = |j: usize| grid.body().iter().all(|row| has_digit(row.cell(j)));
+    let is_long = grid.body().len() >= LEAST_ROWS[0];
+    let is_telling = |j: usize| is_headed && is_long && is_numbers(j) || holds_orders(grid, j);
+    if is_named || grid.is_regular && (0..grid.width.min(32)).any(is_telling) {
         return Err(refusal(grid, is_headed));
     }
     Ok(())

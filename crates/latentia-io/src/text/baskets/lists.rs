@@ -8,6 +8,7 @@ use super::{Grid, Row, Sheet, is_gap, name};
 use crate::Note;
 use crate::baskets::{Collector, Source};
 use crate::error::{Column, ErrorKind, Result};
+use crate::text::lines::next_line;
 
 /// Fewer lines than this may well each start with an item of their own.
 const LEAST_NUMBERED: usize = 6;
@@ -20,6 +21,7 @@ pub(super) fn read<'a>(
     may_guess: bool,
     baskets: &mut Collector,
 ) -> Source {
+    let sample = &sample[usize::from(may_guess && has_title(sheet, sample))..];
     let is_header = sheet.header.unwrap_or_else(|| may_guess && has_header(sample));
     sheet.begin(&sample[0], is_header);
     let body = &sample[usize::from(is_header)..];
@@ -37,6 +39,16 @@ pub(super) fn read<'a>(
         baskets.close();
     }
     Source::Lists
+}
+
+/// Whether the first line is one cell that no other repeats, and a blank line sets only it apart.
+fn has_title(sheet: &Sheet<'_>, sample: &[Row<'_>]) -> bool {
+    let [first, second, third, ..] = sample else { return false };
+    let is_apart = |row: &Row<'_>, next: &Row<'_>| next_line(sheet.text, row.start) < next.start;
+    first.filled().count() == 1
+        && is_apart(first, second)
+        && !is_apart(second, third)
+        && !sample[1..].iter().flat_map(Row::filled).contains(&first.cell(0))
 }
 
 /// Whether the first line is such as `Item 1,Item 2` or `items`, and no other line repeats it.

@@ -151,7 +151,7 @@ impl<'a> Row<'a> {
     }
 
     fn labels(&self) -> Vec<String> {
-        self.fields.iter().map(|field| field.to_label()).collect()
+        self.fields.iter().map(|&field| name(field).into_owned()).collect()
     }
 }
 
@@ -186,9 +186,9 @@ impl<'s, 'a> Grid<'s, 'a> {
     }
 }
 
-/// `#rust` is an item, and `# note` is not.
+/// `#rust` is an item; `# note` and a code fence are not.
 fn is_comment(line: &str) -> bool {
-    line.starts_with("# ")
+    line.starts_with("# ") || line.starts_with("```")
 }
 
 /// Whether a cell is empty, or what R and pandas pad short rows with.
@@ -196,7 +196,11 @@ fn is_gap(field: &Field<'_>) -> bool {
     field.text.is_empty() || !field.quoted && matches!(field.text, "NA" | "NaN" | "nan")
 }
 
-/// [`Field::to_label`], with no copy of a plain name.
+/// [`Field::to_label`] with plain spaces for no-break ones, and with no copy of a plain name.
 fn name(field: Field<'_>) -> Cow<'_, str> {
-    if field.text.contains(['"', '\'']) { field.to_label().into() } else { field.text.into() }
+    if field.text.contains(['"', '\'', '\u{a0}']) {
+        field.to_label().replace('\u{a0}', " ").into()
+    } else {
+        field.text.into()
+    }
 }

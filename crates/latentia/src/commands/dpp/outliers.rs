@@ -40,7 +40,7 @@ pub(crate) struct OutliersArgs {
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = count)]
     top: usize,
 
-    /// Write every row's number and score, with its label
+    /// Write every row's score, with its label
     #[arg(short, long, value_name = "SCORES")]
     output: Option<PathBuf>,
 
@@ -121,12 +121,16 @@ impl OutliersArgs {
     }
 }
 
+/// A column of scores, after one of row numbers if some rows were dropped.
 fn write_scores(path: &Path, table: &Table, scores: &[f64]) -> Result<()> {
-    let cells = |(position, &score)| [table.original_row(position) as f64, score];
+    let first = usize::from(table.nrows() == table.original_len());
+    let cells = |(position, &score): (usize, &f64)| {
+        [table.original_row(position) as f64, score].into_iter().skip(first)
+    };
     let values: Vec<f64> = scores.iter().enumerate().flat_map(cells).collect();
-    let (values, names) =
-        (row_major(&values, scores.len(), 2)?, ["row", "score"].map(String::from));
-    Ok(latentia_io::write_matrix(path, values, Some(&names), table.labels())?)
+    let names = ["row", "score"].map(String::from);
+    let values = row_major(&values, scores.len(), names.len() - first)?;
+    Ok(latentia_io::write_matrix(path, values, Some(&names[first..]), table.labels())?)
 }
 
 /// The scores from the highest down, on which a gap shows where the outliers end.
