@@ -9,6 +9,9 @@ use crate::{Error, Similarity};
 
 /// The default size of the set, where the rows allow it.
 const USUAL_SIZE: usize = 20;
+/// Steps are cheap on few rows, so those get more: this many rows times steps, within `STEPS`.
+const ROW_STEPS: usize = 1 << 22;
+const STEPS: (usize, usize) = (400, 4000);
 
 /// Settings for scoring rows by their probability of being in a set S that is drawn in proportion
 /// to det(K_S)^p. Rows in a crowd share their chance, and a row that is like no other keeps its own.
@@ -115,7 +118,9 @@ impl<'a> Outliers<'a> {
         };
         check_count("rows in a set", size, rows)?;
         let dpp = PowerDpp::new(kernel, self.power)?.with_size(size)?;
-        let scores = Inclusion::new().seed(self.seed).progress(self.progress).run(&dpp)?;
+        let steps = (ROW_STEPS / rows).clamp(STEPS.0, STEPS.1).max(20 * size);
+        let scores =
+            Inclusion::new().steps(steps).seed(self.seed).progress(self.progress).run(&dpp)?;
         Ok(OutlierScores { scores, size, bandwidth })
     }
 }

@@ -26,7 +26,7 @@ const CLEAR_RESIDUAL: f64 = 1e-6;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Landmarks {
     /// Each is the candidate that lowers the trace error most, as judged on a pool of rows drawn
-    /// in proportion to their errors. It is the most accurate for its cost.
+    /// in proportion to their errors. It is the most accurate for a given size of factor.
     #[default]
     Trace,
     /// Randomly pivoted Cholesky: each is drawn in proportion to its unexplained variance.

@@ -30,6 +30,7 @@ struct Parts {
     /// A row for each landmark: the point, or for a precomputed kernel its diagonal entry.
     landmarks: RowMatrix,
     /// The Cholesky factor of the landmarks' similarities.
+    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only loading reads it"))]
     lower: RowMatrix,
 }
 
