@@ -62,15 +62,34 @@ pub(crate) fn fit(
     let columns = 24 * (plan.rank + 2 * plan.skew_rank + 1);
     check_memory(baskets.items(), columns, "use a lower rank")?;
     let problem = Problem::new(baskets, plan);
-    let mut point = problem.start(settings.seed);
+
+    let size = baskets.items() * problem.columns.len() + 4 * baskets.distinct();
     // In a large catalogue the last gains come from fitting rare items' noise.
-    let tolerance = if baskets.items() > 1000 { 2e-4 } else { 1e-5 };
+    let tolerance = match baskets.items() {
+        1001.. => 2e-4,
+        _ if size > 10_000 => 1e-5,
+        _ => 1e-7,
+    };
     let lbfgs = Lbfgs {
         tolerance: settings.tolerance.unwrap_or(tolerance),
         resolution: 1e-10,
-        max_iterations: settings.max_iterations.unwrap_or(500),
+        max_iterations: settings.max_iterations.unwrap_or(2000),
     };
-    let convergence = lbfgs.minimize(&problem, &mut point, settings.progress)?;
+    // The signs of a kernel's cycles make local optima, and a small problem can afford to look round.
+
+    let starts = if settings.max_iterations.is_some() { 1 } else { (50_000 / size).clamp(1, 6) };
+    let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
+    let mut descend = || {
+        let mut point = problem.start(&mut rng);
+        let convergence = lbfgs.minimize(&problem, &mut point, settings.progress)?;
+        let value = if starts > 1 { problem.evaluate(&point, &mut point.clone()) } else { 0.0 };
+        Ok::<_, Error>((value, point, convergence))
+    };
+    let mut best = descend()?;
+    for _ in 1..starts {
+        best = std::cmp::min_by(best, descend()?, |first, second| first.0.total_cmp(&second.0));
+    }
+    let (_, point, convergence) = best;
     Ok((Model::from_weights(problem.weights(&point))?, convergence))
 }
 
@@ -138,8 +157,7 @@ impl<'a> Problem<'a> {
         Self { baskets, items, columns, rank: plan.rank, diagonal_penalty }
     }
 
-    fn start(&self, seed: u64) -> Vec<f64> {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    fn start(&self, rng: &mut ChaCha8Rng) -> Vec<f64> {
         let mut point = Vec::with_capacity(self.items.len() * (self.columns.len() + 1));
         for item in &self.items {
             let unit = if item.step > 0.0 { 3.0_f64.sqrt() / item.step } else { 0.0 };
@@ -213,7 +231,7 @@ mod tests {
             for (rank, skew_rank) in [(items, 0), (3, 0), (2, 3)] {
                 let plan = Plan { rank, skew_rank, penalty: 2.0, diagonal_penalty: 5.0 };
                 let problem = Problem::new(&baskets, plan);
-                let mut point = problem.start(1);
+                let mut point = problem.start(&mut rng);
                 point.iter_mut().for_each(|value| *value += rng.random_range(-0.1..0.1));
                 let (mut gradient, mut unused) = (point.clone(), point.clone());
                 problem.evaluate(&point, &mut gradient);

@@ -24,14 +24,6 @@ pub enum Kind {
     FixedSize,
 }
 
-impl Kind {
-    /// The kind that recommends best from a catalogue of this size. That is the nonsymmetric one
-    /// at every size measured, from 32 items to 16,470.
-    pub fn default_for(_items: usize) -> Self {
-        Self::Nonsymmetric
-    }
-}
-
 /// Settings for fitting a [`Model`] to baskets.
 #[derive(Debug, Clone, Copy, Default)]
 #[must_use]
@@ -65,7 +57,8 @@ impl<'a> Learn<'a> {
         Self::default()
     }
 
-    /// The kind of kernel. The default is [`Kind::default_for`] the catalogue.
+    /// The kind of kernel. The default is the nonsymmetric one, which recommends best from 100
+    /// items up, and about as well as the others on smaller catalogues.
     pub fn kind(self, kind: Kind) -> Self {
         Self { kind: Some(kind), ..self }
     }
@@ -83,7 +76,7 @@ impl<'a> Learn<'a> {
         Self { penalty: Some(penalty), ..self }
     }
 
-    /// The most steps.
+    /// The most steps, from a single start. Without it, a small problem gets the best of up to six.
     pub fn max_iterations(self, max_iterations: usize) -> Self {
         Self { max_iterations: Some(max_iterations), ..self }
     }
@@ -111,7 +104,7 @@ impl<'a> Learn<'a> {
     /// kind, or the fit is cancelled.
     pub fn run(&self, baskets: &Baskets) -> Result<Fit, Error> {
         self.check(baskets)?;
-        let kind = self.kind.unwrap_or(Kind::default_for(baskets.items()));
+        let kind = self.kind.unwrap_or(Kind::Nonsymmetric);
         let (model, convergence) = match kind {
             Kind::Full | Kind::LowRank | Kind::Nonsymmetric => factored::fit(self, kind, baskets)?,
             Kind::Picard => crate::methods::picard::fit(self, baskets)?,
@@ -122,7 +115,7 @@ impl<'a> Learn<'a> {
         Ok(Fit { log_likelihood: model.log_likelihood(baskets)?, model, kind, convergence })
     }
 
-    fn check(&self, baskets: &Baskets) -> Result<(), Error> {
+    pub(crate) fn check(&self, baskets: &Baskets) -> Result<(), Error> {
         check_setting("rank", 0.0, "at least 1", self.rank != Some(0))?;
         for (name, value) in [("penalty", self.penalty), ("tolerance", self.tolerance)] {
             let value = value.unwrap_or(0.0);

@@ -21,7 +21,6 @@ pub use power::PowerFit;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use crate::error::check_setting;
 use crate::{Baskets, Error, Learn, Model};
 
 const ITERATIONS: usize = 1000;
@@ -83,16 +82,6 @@ fn maximize(
         max_iterations: settings.max_iterations.unwrap_or(ITERATIONS),
     };
     Ok(search.minimize(&Negated(function, steps), point, settings.progress)?)
-}
-
-/// What every learner asks of its settings and data.
-fn check(settings: &Learn<'_>, baskets: &Baskets) -> Result<(), Error> {
-    check_setting("rank", 0.0, "at least 1", settings.rank != Some(0))?;
-    for (name, value) in [("penalty", settings.penalty), ("tolerance", settings.tolerance)] {
-        let value = value.unwrap_or(0.0);
-        check_setting(name, value, "finite and at least 0", value.is_finite() && value >= 0.0)?;
-    }
-    if baskets.largest() == 0 { Err(Error::OnlyEmptyBaskets) } else { Ok(()) }
 }
 
 fn check_dense(items: usize) -> Result<(), Error> {

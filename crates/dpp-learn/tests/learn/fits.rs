@@ -16,9 +16,7 @@ fn each_kind_reaches_the_likelihood_of_a_planted_kernel() {
         let baskets = exact_baskets(&kernel, 1e5);
         let truth = planted.log_likelihood(&baskets).unwrap();
         let independent = Model::independent(&baskets).unwrap().log_likelihood(&baskets).unwrap();
-        // The signs of a kernel's cycles make local optima, so one start need not find the best.
-        let fit = |seed| Learn::new().kind(kind).tolerance(1e-9).seed(seed).run(&baskets).unwrap();
-        let found = (0..8).map(|seed| fit(seed).log_likelihood).fold(f64::MIN, f64::max);
+        let found = Learn::new().kind(kind).run(&baskets).unwrap().log_likelihood;
         assert!(truth - found < 0.1 * (truth - independent), "{kind:?}: {found}, not {truth}");
     }
 }

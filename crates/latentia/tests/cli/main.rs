@@ -38,7 +38,7 @@ impl Desk {
 
     fn run(&self, line: &str) -> Output {
         Command::new(env!("CARGO_BIN_EXE_latentia"))
-            .args(line.split(' '))
+            .args(line.split_whitespace())
             .current_dir(&self.0)
             .output()
             .unwrap()

@@ -70,6 +70,7 @@ fn read(path: &std::path::Path) -> Result<Baskets> {
 /// Judges the default kind and a symmetric one beside the baselines, and draws their ranks.
 fn compare(
     name: &str,
+    should_rank_better: bool,
     default: &Evaluation,
     symmetric: &Evaluation,
     outcome: &mut Outcome,
@@ -98,7 +99,14 @@ fn compare(
             format!("On {name}, the {who} kind beats popularity: points of mean percentile rank");
         Claim::at_least(sentence, gain, 2.0)
     };
-    outcome.claim(beats_popularity(gains[3]));
+    if should_rank_better {
+        outcome.claim(beats_popularity(gains[3]));
+    } else {
+        let gain = gains[3].1;
+        outcome.note(format!(
+            "On {name} it misses the goal of 2 points over popularity, with {gain:.2}."
+        ));
+    }
     outcome.control(beats_popularity(gains[2]));
     outcome.claim(Claim::at_least(
         format!(

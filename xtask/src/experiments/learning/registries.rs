@@ -50,7 +50,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
         picard.push((name, published - found.independent));
         non_empty.push((name, found.independent_non_empty - found.independent));
         if ranks.is_none() {
-            ranks = Some(compare(name, &score(learn)?, &found, &mut outcome)?);
+            ranks = Some(compare(name, true, &score(learn)?, &found, &mut outcome)?);
         }
     }
     let gains = Panel::new("Test likelihood", "category", "nats a basket above independent items")

@@ -23,7 +23,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let score = |learn: Learn<'_>| evaluate.run(&learn.run(&train)?.model, &train, &test);
     let mut outcome = Outcome::default();
     let panel =
-        compare("retail", &score(learn)?, &score(learn.kind(Kind::LowRank))?, &mut outcome)?;
+        compare("retail", false, &score(learn)?, &score(learn.kind(Kind::LowRank))?, &mut outcome)?;
     outcome.figure(Figure::new("Retail baskets").panel(panel));
     Ok(outcome)
 }

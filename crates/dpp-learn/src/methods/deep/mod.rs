@@ -6,7 +6,7 @@ mod layers;
 use linalg_core::{Convergence, Real, RowMatrix, View, check_memory, simd};
 
 use self::layers::Layers;
-use super::{PENALTY, check, check_parameters, generator, maximize, mean_size};
+use super::{PENALTY, check_parameters, generator, maximize, mean_size};
 use crate::error::{check_length, check_setting};
 use crate::likelihood::log_likelihood;
 use crate::weights::Weights;
@@ -64,7 +64,7 @@ fn train(
     features: &RowMatrix,
     hidden: &[usize],
 ) -> Result<DeepFit, Error> {
-    check(settings, baskets)?;
+    settings.check(baskets)?;
     let mut network = Network::untrained(settings, baskets, features, hidden)?;
     let inputs = network.standardize(features);
     let ridge = settings.penalty.unwrap_or(PENALTY) / baskets.len() as f64;

@@ -7,7 +7,7 @@ use crate::error::check_length;
 use crate::methods::matrices::{
     add_scaled, compose, gaussian, sandwich, spectrum, symmetrize, trace, wishart,
 };
-use crate::methods::{PARTS, check, check_dense, generator, iterate, maximize, mean_size};
+use crate::methods::{PARTS, check_dense, generator, iterate, maximize, mean_size};
 use crate::{Baskets, Error, Kind, Learn};
 
 /// What [`Learn::run_kronecker`] found.
@@ -36,7 +36,7 @@ impl Learn<'_> {
         rows: usize,
         columns: usize,
     ) -> Result<KroneckerFit, Error> {
-        check(self, baskets)?;
+        self.check(baskets)?;
         check_length("cells in the grid", rows.saturating_mul(columns), baskets.items())?;
         check_dense(rows.max(columns))?;
         let (mut factors, convergence) = if self.kind == Some(Kind::Picard) {

@@ -11,7 +11,7 @@ pub use mine::Negatives;
 
 use self::mine::{Contrast, Miner};
 use super::factored::Factored;
-use super::{PARTS, check, generator, softplus};
+use super::{PARTS, generator, softplus};
 use crate::error::check_setting;
 use crate::likelihood::log_likelihood;
 use crate::minors::Minor;
@@ -35,7 +35,7 @@ impl Learn<'_> {
         negatives: Negatives,
         weight: f64,
     ) -> Result<Fit, Error> {
-        check(self, baskets)?;
+        self.check(baskets)?;
         check_setting(
             "negatives' weight",
             weight,

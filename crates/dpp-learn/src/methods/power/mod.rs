@@ -9,7 +9,7 @@ use linalg_core::{Convergence, simd};
 use self::pseudo::{Law, Pseudo};
 use super::factored::Factored;
 use super::matrices::trace;
-use super::{check, check_dense, maximize, mean_size};
+use super::{check_dense, maximize, mean_size};
 use crate::error::check_length;
 use crate::weights::Weights;
 use crate::{Baskets, Error, Learn, Model};
@@ -112,7 +112,7 @@ impl Learn<'_> {
 
 /// Checks what both fits need, and returns the size that all baskets share.
 fn prepare(settings: &Learn<'_>, baskets: &Baskets) -> Result<Option<usize>, Error> {
-    check(settings, baskets)?;
+    settings.check(baskets)?;
     check_dense(baskets.items())?;
     let size = baskets.largest();
     Ok(baskets.iter().all(|(basket, _)| basket.len() == size).then_some(size))
