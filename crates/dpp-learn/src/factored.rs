@@ -35,12 +35,14 @@ struct Plan {
 }
 
 impl Plan {
-    fn new(settings: &Learn<'_>, kind: Kind, items: usize) -> Result<Self, Error> {
+    fn new(settings: &Learn<'_>, kind: Kind, baskets: &Baskets) -> Result<Self, Error> {
+        let items = baskets.items();
         let asked = settings.rank.unwrap_or(32);
         if kind == Kind::Nonsymmetric {
             let (rank, skew_rank) = (asked.div_ceil(4).min(items), asked.min(items.div_ceil(2)));
             // A firm diagonal keeps the skew part from taking over each item's popularity.
-            let penalty = settings.penalty.unwrap_or(3.0).max(LEAST_PENALTY);
+            let usual = if baskets.len() <= 1000 { 1.0 } else { 3.0 };
+            let penalty = settings.penalty.unwrap_or(usual).max(LEAST_PENALTY);
             return Ok(Self { rank, skew_rank, penalty, diagonal_penalty: 10.0 * penalty });
         }
         let is_full = kind == Kind::Full;
@@ -57,11 +59,11 @@ pub(crate) fn fit(
     kind: Kind,
     baskets: &Baskets,
 ) -> Result<(Model, Convergence), Error> {
-    let plan = Plan::new(settings, kind, baskets.items())?;
+    let plan = Plan::new(settings, kind, baskets)?;
     // The optimiser's history and the threads' gradients are each as large as the factor.
     let columns = 24 * (plan.rank + 2 * plan.skew_rank + 1);
     check_memory(baskets.items(), columns, "use a lower rank")?;
-    let problem = Problem::new(baskets, plan);
+    let problem = Problem::new(baskets, plan, true);
 
     let size = baskets.items() * problem.columns.len() + 4 * baskets.distinct();
     // In a large catalogue the last gains come from fitting rare items' noise.
@@ -79,18 +81,30 @@ pub(crate) fn fit(
 
     let starts = if settings.max_iterations.is_some() { 1 } else { (50_000 / size).clamp(1, 6) };
     let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
-    let mut descend = || {
+    let mut descend = |problem: &Problem<'_>| {
         let mut point = problem.start(&mut rng);
-        let convergence = lbfgs.minimize(&problem, &mut point, settings.progress)?;
+        let convergence = lbfgs.minimize(problem, &mut point, settings.progress)?;
         let value = if starts > 1 { problem.evaluate(&point, &mut point.clone()) } else { 0.0 };
         Ok::<_, Error>((value, point, convergence))
     };
-    let mut best = descend()?;
+    let mut best = descend(&problem)?;
     for _ in 1..starts {
-        best = std::cmp::min_by(best, descend()?, |first, second| first.0.total_cmp(&second.0));
+        best = std::cmp::min_by(best, descend(&problem)?, |first, second| {
+            first.0.total_cmp(&second.0)
+        });
     }
     let (_, point, convergence) = best;
-    Ok((Model::from_weights(problem.weights(&point))?, convergence))
+    let model = Model::from_weights(problem.weights(&point))?;
+    // The large direction adds one item to every basket, which hides sets that come in pairs.
+    if kind == Kind::Nonsymmetric && settings.max_iterations.is_none() && size <= 200_000 {
+        let plain = Problem::new(baskets, plan, false);
+        let (_, point, convergence) = descend(&plain)?;
+        let other = Model::from_weights(plain.weights(&point))?;
+        if other.log_likelihood(baskets)? > model.log_likelihood(baskets)? {
+            return Ok((other, convergence));
+        }
+    }
+    Ok((model, convergence))
 }
 
 /// One item's units. The optimiser sees x divided by `step`, which evens out the curvature.
@@ -126,7 +140,7 @@ struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    fn new(baskets: &'a Baskets, plan: Plan) -> Self {
+    fn new(baskets: &'a Baskets, plan: Plan, may_lead: bool) -> Self {
         let (total, counts, odds) = (baskets.len() as f64, baskets.item_counts(), baskets.odds());
         let penalty = plan.penalty / total;
         let column = |spread: f64, count: usize| {
@@ -139,7 +153,7 @@ impl<'a> Problem<'a> {
         // One large direction makes the empty basket rare. It brings each basket one item, which
         // the diagonal gives up.
         let (lead, mut kept) = (lead_weight(baskets, &odds), 1.0);
-        if lead > 1.0 {
+        if may_lead && lead > 1.0 {
             let scale = (lead / odds.iter().sum::<f64>()).sqrt();
             columns[0] = Column { scale, centre: 1.0, penalty, spread: 0.0 };
             kept = (1.0 - total / counts.iter().sum::<f64>()).max(0.05);
@@ -230,7 +244,7 @@ mod tests {
             let baskets = Baskets::new(items, (0..count).map(basket)).unwrap();
             for (rank, skew_rank) in [(items, 0), (3, 0), (2, 3)] {
                 let plan = Plan { rank, skew_rank, penalty: 2.0, diagonal_penalty: 5.0 };
-                let problem = Problem::new(&baskets, plan);
+                let problem = Problem::new(&baskets, plan, true);
                 let mut point = problem.start(&mut rng);
                 point.iter_mut().for_each(|value| *value += rng.random_range(-0.1..0.1));
                 let (mut gradient, mut unused) = (point.clone(), point.clone());

@@ -70,7 +70,7 @@ impl<'a> Learn<'a> {
     }
 
     /// How strongly the factors are pulled towards independent items, in baskets' worth of
-    /// evidence. The default is 3 for the nonsymmetric kind and 1 for the full and low-rank ones.
+    /// evidence. The default is 1, or 3 for the nonsymmetric kind on more than 1,000 baskets.
     /// Zero gives maximum likelihood, but for a trace of penalty that keeps the weights finite.
     pub fn penalty(self, penalty: f64) -> Self {
         Self { penalty: Some(penalty), ..self }

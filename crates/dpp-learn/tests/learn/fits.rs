@@ -29,7 +29,11 @@ fn only_the_nonsymmetric_kind_learns_what_goes_together() {
         Evaluate::new().run(&model, &train, &test).unwrap()
     };
     let (symmetric, skewed) = (score(Kind::Full), score(Kind::Nonsymmetric));
-    assert!(skewed.log_likelihood > symmetric.log_likelihood + 0.5, "{skewed:?}");
+    assert!(
+        skewed.log_likelihood > symmetric.log_likelihood + 0.5,
+        "{skewed:?} {}",
+        symmetric.log_likelihood
+    );
     assert!(skewed.model.mean_percentile_rank > Some(90.0), "{skewed:?}");
     assert!(skewed.co_occurrence.mean_percentile_rank > Some(95.0));
     assert!(skewed.co_occurrence.auc > Some(0.75));
@@ -119,4 +123,12 @@ fn sampled_queries_estimate_the_exact_rank() {
     assert!(all.queries > 2000 && some.queries == 2000);
     let rank = |found: dpp_learn::Evaluation| found.model.mean_percentile_rank.unwrap();
     assert!((rank(all) - rank(some)).abs() < 2.5);
+}
+
+#[test]
+fn plain_pairs_are_learned_from_few_baskets() {
+    let baskets = Baskets::new(16, (0..400).map(|basket| vec![basket % 8 * 2, basket % 8 * 2 + 1]));
+    let model = Learn::new().run(&baskets.unwrap()).unwrap().model;
+    let best = model.recommend(&[4], 2).unwrap();
+    assert!(best[0].0 == 5 && best[0].1 > 2.0 * best[1].1, "{best:?}");
 }

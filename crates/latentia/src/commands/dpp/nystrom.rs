@@ -92,7 +92,7 @@ impl NystromArgs {
         self.kernel.note_bandwidth(model.bandwidth(), console);
         if rank < self.k {
             console.note(format_args!(
-                "{rank} landmarks explain the kernel to rounding, so the factor has {rank} columns"
+                "further landmarks added nothing new, so the factor has {rank} columns"
             ));
         }
 

@@ -29,7 +29,7 @@ pub(crate) struct OutliersArgs {
     table: PathBuf,
 
     /// A score is the row's chance of being in a set drawn by det^P; a larger P favours fewer rows
-    #[arg(long, value_name = "P", default_value_t = Outliers::DEFAULT_POWER)]
+    #[arg(long, value_name = "P", allow_negative_numbers = true, default_value_t = Outliers::DEFAULT_POWER)]
     power: f64,
 
     /// The size of that set, which the scores sum to [default: from the rows and their rank]

@@ -7,8 +7,8 @@ use latentia_io::plot::{Figure, Panel};
 use super::inputs::Inputs;
 use super::kind_name;
 
-/// Draws the likelihood after all of the fit's steps, half of them, a quarter and so on. One seed
-/// gives one path, so a fit that is cut short is a point on it, and together they cost one more fit.
+/// Draws the likelihood after all of the fit's steps, half of them, a quarter and so on. A fit
+/// that is cut short follows the first start's path, and together they cost one more fit.
 pub(super) fn draw(settings: Learn<'_>, fit: &Fit, inputs: &Inputs) -> Result<Figure> {
     let sets: Vec<(&str, &Baskets)> =
         [("training", Some(&inputs.train)), ("test", inputs.test.as_ref())]

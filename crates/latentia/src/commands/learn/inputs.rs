@@ -95,6 +95,11 @@ impl Inputs {
                 "no basket holds two items, so only popularity can be learned; check --delimiter",
             );
         }
+        let once = baskets.item_counts().iter().filter(|&&count| count == 1.0).count();
+        if baskets.len() >= 50 && 2 * once > baskets.items() {
+            console
+                .note("most items are in one basket only; check that no column holds ids or dates");
+        }
         let names = file.names().to_vec();
         let mut inputs = Self { names, train: baskets, test: None, unseen: Vec::new() };
         if let Some(path) = test {

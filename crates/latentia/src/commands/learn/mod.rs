@@ -52,7 +52,7 @@ pub(crate) struct LearnArgs {
     rank: Option<usize>,
 
     /// The pull towards independent items, in baskets' worth of evidence; 0 for none
-    #[arg(long, value_name = "WEIGHT")]
+    #[arg(long, value_name = "WEIGHT", allow_negative_numbers = true)]
     penalty: Option<f64>,
 
     /// The most steps
