@@ -3,7 +3,7 @@
 use linalg_core::{Real, View, simd};
 
 use crate::EnergyModel;
-use crate::error::{Error, check_length};
+use crate::error::{Error, check_length, check_setting};
 
 /// How the data's density p depends on the model's parameters w. Each array has a row for each
 /// sample.
@@ -54,6 +54,7 @@ impl World<'_> {
                     1,
                 )?;
                 check("columns of scores", scores, len)?;
+                check_setting("number of samples", count as f64, count >= 2, "at least 2")?;
                 let mut ratios = model.energies(data);
                 simd::add_scaled(&mut ratios, 1.0, log_densities);
                 // Taking off the mean removes log Z and most of the variance, and one degree of freedom.
@@ -62,7 +63,7 @@ impl World<'_> {
                     scores.copy_row(sample, &mut derivatives);
                     simd::add_scaled(
                         &mut gradient,
-                        (ratio - mean) / (count - 1).max(1) as f64,
+                        (ratio - mean) / (count - 1) as f64,
                         &derivatives,
                     );
                 }

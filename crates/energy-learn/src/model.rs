@@ -1,4 +1,4 @@
-use linalg_core::{Real, RowMatrix, View};
+use linalg_core::{Real, RowMatrix, View, simd};
 use rand::{Rng, RngExt};
 
 use crate::error::{Error, check_length, check_some};
@@ -6,7 +6,8 @@ use crate::error::{Error, check_length, check_some};
 /// A density q(x) = exp(-E(x))/Z, known by its energy E. Nothing needs its normaliser Z.
 ///
 /// Six short methods define a model. The others have plain defaults, which a model may override
-/// to go faster.
+/// to go faster. They are the learners' to call, and may panic on a slice of the wrong length or a
+/// state that is not the model's.
 pub trait EnergyModel: Clone + Sync {
     /// The number of values in a state.
     fn dimension(&self) -> usize;
@@ -87,10 +88,19 @@ pub trait EnergyModel: Clone + Sync {
         false
     }
 
-    /// The share of a learner's penalty that falls on each parameter.
-    fn penalty_shares(&self) -> Vec<f64> {
-        vec![1.0; self.parameters().len()]
+    /// Adds `weight` times the gradient of a learner's penalty, which is a quadratic form in the
+    /// parameters. The default is ‖w‖²/2.
+    fn add_penalty(&self, weight: f64, gradient: &mut [f64]) {
+        simd::add_scaled(gradient, weight, self.parameters());
     }
+
+    /// With chains, each parameter takes a step of its own size, so those that do much the same
+    /// overshoot together. A model may learn in better coordinates v, where w = Av. This multiplies
+    /// a gradient by Aᵀ, which may depend on `wake`, the data's ⟨∂E/∂w⟩.
+    fn centre_gradient(&self, _wake: &[f64], _gradient: &mut [f64]) {}
+
+    /// Multiplies a step by the A of [`centre_gradient`](Self::centre_gradient).
+    fn uncentre_step(&self, _wake: &[f64], _step: &mut [f64]) {}
 }
 
 /// Checks that each row of `data` is a state of `model`.

@@ -9,14 +9,14 @@ use crate::{EnergyModel, Sleep, World};
 
 /// Rows in the wake phase of one step, for a model that is not linear.
 const BATCH: usize = 256;
-/// A sampled fit has converged if no mean gradient is this many times its noise in one step.
+/// A sampled fit has converged if every mean gradient is below this share of its noise in one step.
 const SETTLED: f64 = 0.25;
 
 /// The settings for learning on data while awake, and unlearning on dreams while asleep:
 /// Δw ∝ -⟨∂E/∂w⟩ over the data + ⟨∂E/∂w⟩ over the model.
 ///
-/// With chains it scales each step by its gradient's usual size, at a falling rate, and returns the mean parameters of the last
-/// half. With enumeration the gradient is exact, and it uses L-BFGS.
+/// With chains it scales each step by its gradient's usual size, at a falling rate, and returns the
+/// mean parameters of the last half. With enumeration the gradient is exact, and it uses L-BFGS.
 #[derive(Debug, Clone, Copy)]
 pub struct WakeSleep<'a> {
     sleep: Option<Sleep>,
@@ -81,7 +81,7 @@ impl<'a> WakeSleep<'a> {
         Self { sleep: Some(sleep), ..self }
     }
 
-    /// The steps, by default 6,000.
+    /// The steps, by default 6,000. With enumeration it may stop sooner.
     #[must_use]
     pub fn steps(self, steps: usize) -> Self {
         Self { steps, ..self }
@@ -94,8 +94,10 @@ impl<'a> WakeSleep<'a> {
         Self { rate, ..self }
     }
 
-    /// Adds `penalty` w²/2 to the mean loss, so that a pattern never seen cannot drive a weight to
-    /// infinity. The default is 0.1 over the number of rows; [`Boltzmann::fit`](crate::Boltzmann::fit)
+    /// Adds this much of the [model's penalty](EnergyModel::add_penalty) to the mean loss, so that a
+    /// pattern never seen cannot drive a weight to infinity.
+    ///
+    /// The default is 0.1 over the number of rows; [`Boltzmann::fit`](crate::Boltzmann::fit)
     /// chooses its own.
     #[must_use]
     pub fn penalty(self, penalty: f64) -> Self {
@@ -126,10 +128,9 @@ impl<'a> WakeSleep<'a> {
     ) -> Result<Fit<M>, Error> {
         let data = data.into();
         let sleep = self.check(&model, data)?;
-        let mut penalties = model.penalty_shares();
-        simd::scale(&mut penalties, self.penalty.unwrap_or(0.1 / data.nrows() as f64));
+        let penalty = self.penalty.unwrap_or(0.1 / data.nrows() as f64);
         let wake = model.is_linear().then(|| mean_gradient(&model, data));
-        let loss = Loss { model, data, wake, penalties };
+        let loss = Loss { model, data, wake, penalty };
         if sleep != Sleep::Enumeration {
             return self.follow_dreams(loss, Dreams::new(sleep, data, self.seed));
         }
@@ -171,6 +172,8 @@ impl<'a> WakeSleep<'a> {
         check_positive("rate", self.rate)?;
         check_size("penalty", self.penalty.unwrap_or(0.0))?;
         check_states(model, data)?;
+        // Chains would stay at the data, and so pass for a perfect fit.
+        check_finite("energy", &model.energies(data.rows(0..data.nrows().min(BATCH))))?;
         let sleep = self.sleep.unwrap_or_else(|| Sleep::suited_to(model));
         sleep.check(model).map(|()| sleep)
     }
@@ -180,11 +183,11 @@ impl<'a> WakeSleep<'a> {
         loss: Loss<'_, M, T>,
         mut dreams: Dreams,
     ) -> Result<Fit<M>, Error> {
-        let Loss { mut model, data, wake, penalties } = loss;
+        let Loss { mut model, data, wake, penalty } = loss;
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         let mut batch = RowMatrix::<f64>::zeros(BATCH, data.ncols());
         let [mut squares, mut mean_parameters, mut mean_slopes, mut sampled] =
-            [(); 4].map(|()| vec![0.0; penalties.len()]);
+            [(); 4].map(|()| vec![0.0; model.parameters().len()]);
         for step in 0..self.steps {
             self.progress.report("learning", step, self.steps)?;
             if wake.is_none() {
@@ -194,27 +197,22 @@ impl<'a> WakeSleep<'a> {
                 sampled = mean_gradient(&model, batch.view());
             }
             let (awake, mut slopes) = (wake.as_ref().unwrap_or(&sampled), dreams.gradient(&model));
-            let parameters = model.parameters_mut();
-            let rate = self.rate / (1.0 + 16.0 * step as f64 / self.steps as f64);
-            // The memory outlasts the gaps between dreams of a rare pattern.
-            let freshness = (1.0 / (1.0 + step as f64)).max(0.002);
             simd::vectorized(
                 #[inline(always)]
-                || {
-                    let terms = slopes.iter_mut().zip(awake).zip(&penalties);
-                    for (((slope, awake), penalty), (value, square)) in
-                        terms.zip(parameters.iter_mut().zip(&mut squares))
-                    {
-                        *slope = awake - *slope + penalty * *value;
-                        *square += freshness * (*slope * *slope + 1e-24 - *square);
-                        *value -= rate * *slope / square.sqrt();
-                    }
-                },
+                || slopes.iter_mut().zip(awake).for_each(|(slope, awake)| *slope = awake - *slope),
             );
-            if step >= self.steps / 2 {
-                let share = 1.0 / self.steps.div_ceil(2) as f64;
-                simd::add_scaled(&mut mean_parameters, share, parameters);
+            model.add_penalty(penalty, &mut slopes);
+            model.centre_gradient(awake, &mut slopes);
+            let share = (step >= self.steps / 2).then(|| 1.0 / self.steps.div_ceil(2) as f64);
+            if let Some(share) = share {
                 simd::add_scaled(&mut mean_slopes, share, &slopes);
+            }
+            normalise(&mut slopes, &mut squares, step);
+            model.uncentre_step(awake, &mut slopes);
+            let rate = self.rate / (1.0 + 16.0 * step as f64 / self.steps as f64);
+            simd::add_scaled(model.parameters_mut(), -rate, &slopes);
+            if let Some(share) = share {
+                simd::add_scaled(&mut mean_parameters, share, model.parameters());
             }
         }
         check_finite("gradient", &mean_parameters)?;
@@ -231,13 +229,28 @@ impl<'a> WakeSleep<'a> {
     }
 }
 
+/// Updates each slope's running mean square, and divides the slope by its root.
+fn normalise(slopes: &mut [f64], squares: &mut [f64], step: usize) {
+    // The memory outlasts the gaps between dreams of a rare pattern.
+    let freshness = (1.0 / (1.0 + step as f64)).max(0.002);
+    simd::vectorized(
+        #[inline(always)]
+        || {
+            for (slope, square) in slopes.iter_mut().zip(squares) {
+                *square += freshness * (*slope * *slope + 1e-24 - *square);
+                *slope /= square.sqrt();
+            }
+        },
+    );
+}
+
 /// ⟨E⟩ over the data, plus log Z, plus the penalty.
 struct Loss<'v, M, T> {
     model: M,
     data: View<'v, T>,
     /// The wake phase, if it is the same at all parameters.
     wake: Option<Vec<f64>>,
-    penalties: Vec<f64>,
+    penalty: f64,
 }
 
 impl<M: EnergyModel, T> Loss<'_, M, T> {
@@ -252,16 +265,16 @@ impl<M: EnergyModel, T: Real> Objective for Loss<'_, M, T> {
     fn evaluate(&self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let model = self.at(point);
         let awake = self.wake.clone().unwrap_or_else(|| mean_gradient(&model, self.data));
-        let mut loss = match &self.wake {
+        let energy = match &self.wake {
             Some(wake) => simd::dot(wake, point),
             None => model.energies(self.data).iter().sum::<f64>() / self.data.nrows() as f64,
         };
         let (log_partition, asleep) = enumerate(&model, true);
-        for (index, slope) in gradient.iter_mut().enumerate() {
-            let pull = self.penalties[index] * point[index];
-            *slope = awake[index] - asleep[index] + pull;
-            loss += pull * point[index] / 2.0;
-        }
-        loss + log_partition
+        gradient.fill(0.0);
+        model.add_penalty(self.penalty, gradient);
+        let penalty = simd::dot(gradient, point) / 2.0;
+        simd::add_scaled(gradient, 1.0, &awake);
+        simd::add_scaled(gradient, -1.0, &asleep);
+        energy + log_partition + penalty
     }
 }

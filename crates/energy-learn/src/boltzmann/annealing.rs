@@ -53,7 +53,8 @@ impl<'a> Annealing<'a> {
         }
     }
 
-    /// Anneals with this effort, even where the exact sum is within reach.
+    /// Anneals with this effort, even where the exact sum is within reach. Each temperature is one
+    /// sweep. [`sample`](Self::sample) has as many chains as words.
     #[must_use]
     pub fn effort(self, chains: usize, temperatures: usize) -> Self {
         Self { chains, temperatures, is_always_sampled: true, ..self }
@@ -79,7 +80,8 @@ impl<'a> Annealing<'a> {
         if machine.units <= LISTED_UNITS && !self.is_always_sampled {
             return Ok(LogPartition { value: enumerate(machine, false).0, standard_error: 0.0 });
         }
-        let (start, teams) = self.cool(machine)?;
+        check_setting("number of chains", self.chains as f64, self.chains >= 2, "at least 2")?;
+        let (start, teams) = self.cool(machine, self.chains, 0)?;
         let softplus = |bias: f64| bias.max(0.0) + (-bias.abs()).exp().ln_1p();
         let mut weights: Vec<f64> = teams.into_iter().flat_map(|team| team.log_weights).collect();
         let (largest, count) =
@@ -92,46 +94,54 @@ impl<'a> Annealing<'a> {
         Ok(LogPartition { value, standard_error: (variance / count).sqrt() })
     }
 
-    /// The last state of each chain, a row each: nearly independent draws from the machine.
+    /// `count` words, a row each. Each has a chain of its own, which is cooled and then runs half as
+    /// long again at the machine itself. Where the machine has phases that chains seldom cross
+    /// between, their shares can still be wrong.
     ///
     /// # Errors
-    /// As for [`log_partition`](Self::log_partition).
-    pub fn sample(&self, machine: &Boltzmann) -> Result<RowMatrix<f32>, Error> {
-        let teams = self.cool(machine)?.1;
-        Ok(RowMatrix::from_fn(self.chains, machine.units, |chain, unit| {
+    /// If there are no temperatures, the words do not fit in memory, or the call is cancelled.
+    pub fn sample(&self, machine: &Boltzmann, count: usize) -> Result<RowMatrix<f32>, Error> {
+        let teams = self.cool(machine, count, self.temperatures.div_ceil(2))?.1;
+        Ok(RowMatrix::from_fn(count, machine.units, |chain, unit| {
             teams[chain / TEAM].states[(unit, chain % TEAM)]
         }))
     }
 
-    /// Returns the biases of the independent units that it started from, and the chains.
-    fn cool(&self, machine: &Boltzmann) -> Result<(Vec<f64>, Vec<Team>), Error> {
-        let (units, steps) = (machine.units, self.temperatures);
-        check_setting("number of chains", self.chains as f64, self.chains >= 2, "at least 2")?;
-        check_some("temperatures", steps)?;
-        check_memory(self.chains, units, "use fewer chains")?;
+    /// Returns the biases of the independent units that it started from, and the chains. Their
+    /// weights mean something only if they had no sweeps of `rest` at the end.
+    fn cool(
+        &self,
+        machine: &Boltzmann,
+        chains: usize,
+        rest: usize,
+    ) -> Result<(Vec<f64>, Vec<Team>), Error> {
+        let (units, cooling) = (machine.units, self.temperatures);
+        let steps = cooling.saturating_add(rest);
+        check_some("temperatures", cooling)?;
+        check_memory(chains, units, "use fewer chains")?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let start = matching_biases(machine, &mut rng);
         let base =
             RowMatrix::from_fn(units, units, |i, j| if i == j { start[i] as f32 } else { 0.0 });
-        let mut gap = machine.matrix::<f32>();
+        let mut gap = machine.lower::<f32>();
         simd::add_scaled(gap.as_mut_slice(), -1.0, base.as_slice());
-        let team = |first: usize| Team::new(units, TEAM.min(self.chains - first), &mut rng);
-        let mut teams: Vec<Team> = (0..self.chains).step_by(TEAM).map(team).collect();
+        let team = |first: usize| Team::new(units, TEAM.min(chains - first), &mut rng);
+        let mut teams: Vec<Team> = (0..chains).step_by(TEAM).map(team).collect();
         for first in (0..steps).step_by(STAGE) {
             self.progress.report("annealing", first, steps)?;
             parallel::for_each_chunk(
                 &mut teams,
                 1,
-                STAGE * self.chains * units * (units + 64),
+                STAGE * chains * units * (units + 64),
                 |_, team| {
                     for step in first..steps.min(first + STAGE) {
                         let mut weights = base.clone();
                         simd::add_scaled(
                             weights.as_mut_slice(),
-                            step as f32 / steps as f32,
+                            step.min(cooling) as f32 / cooling as f32,
                             gap.as_slice(),
                         );
-                        team[0].advance(weights, &gap, 1.0 / steps as f64);
+                        team[0].advance(weights, &gap, 1.0 / cooling as f64);
                     }
                 },
             );
@@ -173,11 +183,9 @@ impl Team {
             #[inline(always)]
             || {
                 for unit in 0..gap.nrows() {
-                    // The product counts each pair twice, and each bias once.
                     let terms = self.states.row(unit).iter().zip(fields.row(unit));
-                    let bias = gap[(unit, unit)];
                     for (sum, (state, field)) in self.log_weights.iter_mut().zip(terms) {
-                        *sum += share / 2.0 * f64::from(state * (field + bias));
+                        *sum += share * f64::from(state * field);
                     }
                 }
             },

@@ -1,15 +1,18 @@
 //! The Boltzmann machine with no hidden units: the pairwise model of binary data.
 
 mod annealing;
+mod centring;
+mod counts;
 mod gibbs;
 mod prior;
+mod runaway;
 
 pub use annealing::{Annealing, LogPartition};
-use linalg_core::{Real, RowMatrix, View, check_memory, dense, simd};
+use linalg_core::{Real, RowMatrix, Stop, View, check_memory, dense, simd};
 use nalgebra::DMatrix;
 use rand::Rng;
 
-use crate::error::{Error, check_length, check_setting, check_some};
+use crate::error::{Error, check_finite, check_length, check_setting, check_some};
 use crate::model::{check_states, mean_gradient};
 use crate::{EnergyModel, Fit, WakeSleep};
 
@@ -29,6 +32,10 @@ pub struct Boltzmann {
 /// Where a unit's row starts in the triangle.
 fn row_start(unit: usize) -> usize {
     unit * (unit + 1) / 2
+}
+
+fn diagonal(units: usize, triangle: &[f64]) -> Vec<f64> {
+    (0..units).map(|unit| triangle[row_start(unit) + unit]).collect()
 }
 
 impl Boltzmann {
@@ -83,6 +90,10 @@ impl Boltzmann {
     /// Fits a machine to the rows of `data`, from the independent one. Unless the settings give a
     /// penalty, it is that of a Gaussian prior as wide as the couplings appear to be.
     ///
+    /// Sparse units that swing together can give the machine a second phase, with nearly all of
+    /// them on, which the chains never visit. The couplings are then shrunk until it is gone, and
+    /// the fit is [`Stop::Stalled`].
+    ///
     /// # Errors
     /// As for [`WakeSleep::fit`].
     pub fn fit<'a, T: Real>(
@@ -93,7 +104,12 @@ impl Boltzmann {
         let start = Self::independent(data)?;
         let chosen =
             || prior::penalty(&start.with(mean_gradient(&start, data)).matrix(), data.nrows());
-        settings.penalty(settings.penalty.unwrap_or_else(chosen)).fit(start, data)
+        let penalty = settings.penalty.unwrap_or_else(chosen);
+        let mut fit = settings.penalty(penalty).fit(start.clone(), data)?;
+        if runaway::rein_in(&mut fit.model, &start, data, settings.seed) {
+            fit.convergence.stop = Stop::Stalled;
+        }
+        Ok(fit)
     }
 
     /// The symmetric couplings, with a zero diagonal.
@@ -105,13 +121,13 @@ impl Boltzmann {
 
     /// Each unit's bias.
     pub fn biases(&self) -> Vec<f64> {
-        (0..self.units).map(|unit| self.triangle[row_start(unit) + unit]).collect()
+        diagonal(self.units, &self.triangle)
     }
 
     /// The log-probability of each row, given log Z from [`Annealing::log_partition`].
     ///
     /// # Errors
-    /// If a row is not a state of this machine.
+    /// If a row is not a state of this machine, or log Z is not finite.
     pub fn log_probabilities<'a, T: Real>(
         &self,
         data: impl Into<View<'a, T>>,
@@ -119,11 +135,29 @@ impl Boltzmann {
     ) -> Result<Vec<f64>, Error> {
         let data = data.into();
         check_states(self, data)?;
+        check_finite("log partition function", &[log_partition])?;
         Ok(self.energies(data).into_iter().map(|energy| -energy - log_partition).collect())
     }
 
     fn with(&self, triangle: Vec<f64>) -> Self {
         Self { units: self.units, triangle }
+    }
+
+    /// The triangle, with zeros above it.
+    fn lower<T: Real>(&self) -> RowMatrix<T> {
+        let mut lower = RowMatrix::zeros(self.units, self.units);
+        simd::vectorized(
+            #[inline(always)]
+            || {
+                for unit in 0..self.units {
+                    let values = &self.triangle[row_start(unit)..][..=unit];
+                    for (entry, &value) in lower.row_mut(unit).iter_mut().zip(values) {
+                        *entry = T::nearest(value);
+                    }
+                }
+            },
+        );
+        lower
     }
 
     /// The triangle, mirrored.
@@ -172,11 +206,7 @@ impl EnergyModel for Boltzmann {
 
     fn energies<T: Real>(&self, states: View<'_, T>) -> Vec<f64> {
         const BLOCK: usize = 256;
-        let mut lower = RowMatrix::zeros(self.units, self.units);
-        for unit in 0..self.units {
-            lower.row_mut(unit)[..=unit]
-                .copy_from_slice(&self.triangle[row_start(unit)..][..=unit]);
-        }
+        let lower = self.lower::<f64>();
         let mut energies = Vec::with_capacity(states.nrows());
         for first in (0..states.nrows()).step_by(BLOCK) {
             let block =
@@ -189,10 +219,9 @@ impl EnergyModel for Boltzmann {
     }
 
     fn add_gradients<T: Real>(&self, states: View<'_, T>, weights: &[f64], gradient: &mut [f64]) {
-        // With equal weights the products are counts, which are exact even in `f32`.
         let is_even = weights.iter().all(|&weight| weight == weights[0]);
         if let (true, Some(&weight)) = (is_even, weights.first()) {
-            add_triangle(gradient, -weight, &dense::multiply(states.transpose(), states));
+            counts::add_coincidences(states, -weight, gradient);
         } else {
             let states = RowMatrix::<f64>::from_view(states);
             let mut weighted = states.clone();
@@ -200,16 +229,19 @@ impl EnergyModel for Boltzmann {
                 .iter()
                 .enumerate()
                 .for_each(|(row, &weight)| simd::scale(weighted.row_mut(row), weight));
-            add_triangle(
-                gradient,
-                -1.0,
-                &dense::multiply(states.view().transpose(), weighted.view()),
-            );
+            let products = dense::multiply(states.view().transpose(), weighted.view());
+            for unit in 0..self.units {
+                simd::add_scaled(
+                    &mut gradient[row_start(unit)..][..=unit],
+                    -1.0,
+                    products.row(unit),
+                );
+            }
         }
     }
 
     fn gibbs(&self, chains: &mut RowMatrix<f32>, sweeps: usize, rng: &mut impl Rng) {
-        gibbs::sweep(self.matrix(), chains, sweeps, rng);
+        gibbs::sweep(self.lower(), chains, sweeps, rng);
     }
 
     fn is_linear(&self) -> bool {
@@ -217,23 +249,20 @@ impl EnergyModel for Boltzmann {
     }
 
     /// The biases are all but free.
-    fn penalty_shares(&self) -> Vec<f64> {
-        let mut shares = vec![1.0; self.triangle.len()];
-        (0..self.units).for_each(|unit| shares[row_start(unit) + unit] = 1e-4);
-        shares
+    fn add_penalty(&self, weight: f64, gradient: &mut [f64]) {
+        simd::add_scaled(gradient, weight, &self.triangle);
+        for at in (0..self.units).map(|unit| row_start(unit) + unit) {
+            gradient[at] -= (1.0 - 1e-4) * weight * self.triangle[at];
+        }
     }
-}
 
-fn add_triangle<T: Real>(triangle: &mut [f64], weight: f64, matrix: &RowMatrix<T>) {
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            for row in 0..matrix.nrows() {
-                let entries = triangle[row_start(row)..][..=row].iter_mut().zip(matrix.row(row));
-                entries.for_each(|(entry, &value)| *entry += weight * value.into());
-            }
-        },
-    );
+    fn centre_gradient(&self, wake: &[f64], gradient: &mut [f64]) {
+        centring::centre(self.units, wake, gradient);
+    }
+
+    fn uncentre_step(&self, wake: &[f64], step: &mut [f64]) {
+        centring::uncentre(self.units, wake, step);
+    }
 }
 
 /// From its [parameters](EnergyModel::parameters): for each unit, its couplings to the earlier

@@ -5,7 +5,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::{LARGEST_WEIGHT, Spike, SpikingLayer, Timing};
-use crate::error::{Error, check_positive, check_size, check_some};
+use crate::error::{Error, check_finite, check_positive, check_size, check_some};
 
 /// Trials in one step.
 const BATCH: usize = 16;
@@ -13,7 +13,8 @@ const BATCH: usize = 16;
 /// The settings for raising a layer's [sensitivity](crate::Sensitivity).
 ///
 /// The gradient cannot see spikes appear or vanish, and more spikes always help. So each weight is
-/// also pulled by its neuron's excess of spikes, times its line's.
+/// also pulled by its neuron's excess of spikes, times its line's spikes. At a target well below
+/// the default, that pull can win, and the sensitivity fall.
 #[derive(Debug, Clone, Copy)]
 pub struct SpikeInfomax<'a> {
     timing: Timing,
@@ -31,8 +32,8 @@ pub struct SpikeInfomax<'a> {
 pub struct SpikeFit {
     /// The layer.
     pub layer: SpikingLayer,
-    /// It makes all its epochs. The residual is what the last quarter gained in sensitivity on the
-    /// one before; below 0.01 it has converged.
+    /// It makes all its epochs. The residual is how far the last quarter's sensitivity is from that
+    /// of the one before; below 0.01 it has converged.
     pub convergence: Convergence,
     /// The sensitivity for each input spike, in each epoch.
     pub sensitivities: Vec<f64>,
@@ -122,6 +123,7 @@ impl<'a> SpikeInfomax<'a> {
                 layer
                     .weights
                     .apply(|weight| *weight = weight.clamp(-LARGEST_WEIGHT, LARGEST_WEIGHT));
+                check_finite("change of a weight", layer.weights.as_slice())?;
             }
             sensitivities.push(total / spikes as f64);
             spike_counts.push(fired as f64 / (trials.len() * neurons) as f64);
@@ -132,7 +134,7 @@ impl<'a> SpikeInfomax<'a> {
         let residual = quarters
             .next()
             .zip(quarters.next())
-            .map_or(f64::INFINITY, |(last, before)| last - before);
+            .map_or(f64::INFINITY, |(last, before)| (last - before).abs());
         let stop = if residual < 0.01 { Stop::Converged } else { Stop::IterationLimit };
         let convergence = Convergence { stop, iterations: self.epochs, residual };
         Ok(SpikeFit { layer, convergence, sensitivities, spike_counts })

@@ -15,6 +15,8 @@ use crate::Error;
 const RIDGE: f64 = 0.01;
 /// A crossing that grazes the threshold has a slope of at least this.
 const LEAST_SLOPE: f64 = 1e-4;
+/// After this many time constants, responses and resets are below rounding.
+const FORGOTTEN: f64 = 45.0;
 
 /// How a gradient treats the times of the outputs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -45,7 +47,7 @@ pub struct Sensitivity {
 
 /// R and its first two derivatives.
 fn response(lag: f64) -> [f64; 3] {
-    if lag <= 0.0 {
+    if lag <= 0.0 || lag > FORGOTTEN {
         [0.0; 3]
     } else {
         [lag, 1.0 - lag, lag - 2.0].map(|factor| factor * (1.0 - lag).exp())
@@ -69,9 +71,10 @@ impl SpikingLayer {
             .collect();
         let resets = |output: usize| {
             let (outputs, lag) = (&outputs, &lag);
-            let earlier = (0..output)
-                .rev()
-                .take_while(move |&other| outputs[other].line == outputs[output].line);
+            let earlier = (0..output).rev().take_while(move |&other| {
+                outputs[other].line == outputs[output].line
+                    && lag(output, outputs[other].time) <= FORGOTTEN
+            });
             earlier.map(move |other| (other, (-lag(output, outputs[other].time)).exp()))
         };
 

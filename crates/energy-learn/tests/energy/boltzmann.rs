@@ -162,6 +162,57 @@ fn the_default_prior_keeps_few_samples_from_misleading() {
 }
 
 #[test]
+fn counted_bits_match_plain_sums_either_side_of_a_word_and_a_block() {
+    let machine = planted(19, 1.0, 0);
+    for count in [1, 63, 64, 65, 128, 129, 300] {
+        let states = uniform(count, 19, 1).map(|value| f64::from(value > 0.0));
+        let [mut fast, mut plain] = [[0.0; 190]; 2];
+        machine.add_gradients((&states).into(), &vec![0.5; count], &mut fast);
+        Plain(machine.clone()).add_gradients((&states).into(), &vec![0.5; count], &mut plain);
+        assert_eq!(fast, plain);
+    }
+}
+
+#[test]
+fn the_penalty_is_a_quadratic_form() {
+    let pulls = |parameters: &[f64]| {
+        let mut pulls = vec![0.0; 15];
+        Boltzmann::try_from(parameters.to_vec()).unwrap().add_penalty(1.0, &mut pulls);
+        pulls
+    };
+    let machine = planted(5, 1.0, 0);
+    assert_is_gradient(&pulls(machine.parameters()), machine.parameters(), |parameters| {
+        pulls(parameters).iter().zip(parameters).map(|(pull, value)| pull * value / 2.0).sum()
+    });
+}
+
+#[test]
+fn a_short_fit_of_many_busy_units_keeps_their_shared_swings() {
+    let (gains, noise) = (uniform(3000, 1, 0), uniform(3000, 100, 1));
+    let words = noise.map_with_location(|row, _, value| f32::from(value < 0.4 * gains[row]));
+    let spread = |machine: Boltzmann| {
+        let dreams = Annealing::new().effort(2, 100).sample(&machine, 1000).unwrap().to_dmatrix();
+        (dreams.column_sum().variance() / words.column_sum().variance()).sqrt()
+    };
+    let (settings, start) =
+        (WakeSleep::new().steps(400).penalty(0.1), Boltzmann::independent(&words).unwrap());
+    let kept = spread(Boltzmann::fit(&words, settings).unwrap().model);
+    assert!((kept - 1.0).abs() < 0.15 && spread(start) < 0.5, "{kept}");
+}
+
+#[test]
+fn samples_come_from_the_machine_itself_however_short_the_cooling() {
+    // At two temperatures, cooling ends halfway to this coupling.
+    let machine = Boltzmann::try_from(vec![-1.0, 2.0, -1.0]).unwrap();
+    let words = Annealing::new().effort(2, 2).sample(&machine, 20_000).unwrap();
+    let agreeing = (0..20_000).filter(|&word| words[(word, 0)] == words[(word, 1)]).count();
+    let expected = 20_000.0 / (1.0 + (-1f64).exp());
+    assert!((agreeing as f64 - expected).abs() < 250.0, "{agreeing}");
+    assert_eq!(Annealing::new().sample(&machine, 1).unwrap().nrows(), 1);
+    assert!(machine.log_probabilities(&words, f64::NAN).is_err());
+}
+
+#[test]
 fn bad_input_is_named() {
     let mut data = draws(&planted(4, 1.0, 0), 50, 0);
     let langevin = WakeSleep::new().sleep(Sleep::Langevin { chains: 8, steps: 1 });

@@ -1,5 +1,5 @@
 use energy_learn::nalgebra::DMatrix;
-use energy_learn::{Error, Spike, SpikeInfomax, SpikingLayer, Timing};
+use energy_learn::{Error, Spike, SpikeInfomax, SpikingLayer, Stop, Timing};
 
 use crate::{assert_is_gradient, uniform};
 
@@ -98,6 +98,14 @@ fn learning_raises_sensitivity_at_a_controlled_rate_even_from_silence() {
         assert!(fit.sensitivities[199] > fit.sensitivities[0] + 0.3, "{:?}", fit.sensitivities);
         assert!((0.7..1.6).contains(&fit.spike_counts[199]), "{:?}", fit.spike_counts);
     }
+}
+
+#[test]
+fn a_layer_that_is_still_losing_sensitivity_has_not_converged() {
+    let trials: Vec<_> = (0..16).map(|seed| trial(6, 3, seed)).collect();
+    let fit = SpikeInfomax::new().rate_control(0.5, 3.0).epochs(4).fit(layer(0), &trials).unwrap();
+    assert!(fit.sensitivities[3] < fit.sensitivities[2] - 0.01, "{:?}", fit.sensitivities);
+    assert_eq!(fit.convergence.stop, Stop::IterationLimit);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 use std::ops::ControlFlow;
 
 use energy_learn::infomax::{Ica, Method, Sources};
-use energy_learn::nalgebra::{DMatrix, DVector};
-use energy_learn::{EnergyModel, MatrixError, Sleep, Step, Stop, WakeSleep, World};
+use energy_learn::nalgebra::{DMatrix, Matrix2, Vector2};
+use energy_learn::{EnergyModel, Error, MatrixError, Sleep, Step, Stop, WakeSleep, World};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -74,27 +74,65 @@ fn both_kinds_of_chain_find_a_gaussians_mean_and_precision() {
 }
 
 #[test]
-fn natural_gradient_ica_is_wake_and_sleep_times_the_metric() {
-    fn sources(w: &[f64], x: &[f64]) -> DVector<f64> {
-        DMatrix::from_column_slice(2, 2, w) * DVector::from_column_slice(x)
+fn what_cannot_give_a_gradient_is_refused() {
+    let broken = Formula { energy: |_, _| f64::NAN, ..gaussian(0.0) };
+    assert_eq!(WakeSleep::new().fit(broken, &normal(100)).err(), Some(Error::Overflow("energy")));
+    let scores = uniform(1, 2, 0);
+    let world = World::LikelihoodRatio { log_densities: &[0.0], scores: (&scores).into() };
+    assert!(WakeSleep::new().gradient(&gaussian(0.0), &normal(1), world).is_err());
+}
+
+/// The energy of ICA, Σ log cosh(Wx), whose parameters are W.
+#[derive(Clone)]
+struct Unmixed(Matrix2<f64>);
+
+impl Unmixed {
+    fn sources(&self, state: &[f64]) -> Vector2<f64> {
+        self.0 * Vector2::from_column_slice(state)
     }
+}
+
+impl EnergyModel for Unmixed {
+    fn dimension(&self) -> usize {
+        2
+    }
+    fn is_binary(&self) -> bool {
+        false
+    }
+    fn parameters(&self) -> &[f64] {
+        self.0.as_slice()
+    }
+    fn parameters_mut(&mut self) -> &mut [f64] {
+        self.0.as_mut_slice()
+    }
+    fn energy(&self, state: &[f64]) -> f64 {
+        self.sources(state).map(f64::cosh).product().ln()
+    }
+    fn add_gradient(&self, state: &[f64], weight: f64, gradient: &mut [f64]) {
+        let slopes =
+            self.sources(state).map(f64::tanh) * Vector2::from_column_slice(state).transpose();
+        gradient.iter_mut().zip(&slopes).for_each(|(sum, slope)| *sum += weight * slope);
+    }
+    fn state_gradient(&self, state: &[f64], gradient: &mut [f64]) {
+        gradient.copy_from_slice(self.0.tr_mul(&self.sources(state).map(f64::tanh)).as_slice());
+    }
+}
+
+#[test]
+fn natural_gradient_ica_is_wake_and_sleep_times_the_metric() {
     let unmixing = DMatrix::from_row_slice(2, 2, &[1.2, 0.4, -0.3, 0.9]);
-    let model = Formula {
-        dimension: 2,
-        parameters: unmixing.as_slice().to_vec(),
-        energy: |w, x| sources(w, x).map(|u| u.cosh().ln()).sum(),
-        gradient: |w, x| {
-            (sources(w, x).map(f64::tanh) * DVector::from_column_slice(x).transpose())
-                .as_slice()
-                .to_vec()
-        },
-    };
+    let model = Unmixed(Matrix2::from_column_slice(unmixing.as_slice()));
     let mut data =
         uniform(4000, 2, 0).map(|value| value.signum() * value.abs().ln()) * uniform(2, 2, 3) * 2.0;
     data.column_iter_mut().for_each(|mut column| column.add_scalar_mut(-column.mean()));
-    let dreamt = WakeSleep::new().gradient(&model, &data, World::Passive).unwrap().total();
-    let stepped =
-        &unmixing - DMatrix::from_vec(2, 2, dreamt) * unmixing.transpose() * &unmixing * 0.3;
+    let sleep = WakeSleep::new().sleep(Sleep::Hamiltonian { chains: 2048, leaps: 5 }).steps(1500);
+    let dreamt = sleep.gradient(&model, &data, World::Passive).unwrap().total();
+    let wake = (&data * unmixing.transpose()).map(f64::tanh).tr_mul(&data) / 4000.0;
+    let exact = wake - unmixing.transpose().try_inverse().unwrap();
+    assert_close(&dreamt, exact.as_slice(), 0.005);
+    let step =
+        |gradient: DMatrix<f64>| &unmixing - gradient * unmixing.transpose() * &unmixing * 0.3;
+    let stepped = step(DMatrix::from_vec(2, 2, dreamt));
 
     let rule = Ica::new().sources(Sources::Cosh).method(Method::NaturalGradient { rate: 0.3 });
     let ica = rule.start(&unmixing).max_iterations(1).fit(&data).unwrap().model;
@@ -103,6 +141,7 @@ fn natural_gradient_ica_is_wake_and_sleep_times_the_metric() {
         let product = (matrix * ica.mixing()).abs();
         product.row_iter().map(|row| row.min() / row.max()).fold(0.0, f64::max)
     };
+    assert!(crosstalk(&step(exact)) < 1e-9);
     assert!(
         crosstalk(&stepped) < 0.005 && crosstalk(&unmixing) > 0.05,
         "{} {}",
