@@ -5,6 +5,7 @@
 
 mod acoustics;
 pub mod bench;
+mod boltzmann;
 mod chain;
 mod chi_square;
 pub mod data;

@@ -5,6 +5,7 @@ mod binary;
 mod completion;
 mod design;
 mod dpp;
+mod energy;
 mod fever;
 mod ica;
 mod learning;
@@ -34,6 +35,7 @@ pub fn all() -> Vec<Experiment> {
         design::EXPERIMENTS,
         ica::EXPERIMENTS,
         separation::EXPERIMENTS,
+        energy::EXPERIMENTS,
     ]
     .concat()
 }

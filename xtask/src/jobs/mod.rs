@@ -1,12 +1,15 @@
 //! The registry of benchmarks: a folder for each source, and in it a module for each kind of job.
 
+mod applications;
 mod binary;
 mod completion;
 mod design;
 mod dpp;
+mod energy;
 mod fever;
 mod infomax;
 mod io;
+mod learning;
 mod parts;
 mod permanent;
 mod prediction;
@@ -21,6 +24,7 @@ use crate::bench::Job;
 pub fn all() -> Vec<Job> {
     [
         dpp::JOBS,
+        applications::JOBS,
         io::JOBS,
         completion::JOBS,
         fever::JOBS,
@@ -30,6 +34,8 @@ pub fn all() -> Vec<Job> {
         permanent::JOBS,
         design::JOBS,
         infomax::JOBS,
+        energy::JOBS,
+        learning::JOBS,
     ]
     .concat()
 }
