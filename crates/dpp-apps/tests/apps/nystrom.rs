@@ -73,7 +73,7 @@ fn units_offsets_layouts_and_threads_change_nothing() {
         settings.approximate(&points.add_scalar(2f64.powi(26))),
         settings.approximate(&points.clone().cast::<f32>()),
         settings.approximate(row_major(by_rows.as_slice(), 3000, 4).unwrap()),
-        settings.approximate(&wider.rows(1, 3000)),
+        settings.approximate(wider.rows(1, 3000)),
         pool.install(|| settings.approximate(&points)),
     ] {
         let other = other.unwrap();
