@@ -27,6 +27,9 @@ pub(super) fn rein_in<T: Real>(
     let (units, mut rng) = (machine.units, Xoshiro256PlusPlus::seed_from_u64(seed));
     let seen = activities(data).into_iter();
     let (fewest, most) = seen.fold((f32::MAX, 0f32), |(low, high), on| (low.min(on), high.max(on)));
+    // A sound model also strays a little past the data, as when every word has the same count.
+    let margin = (units as f32).sqrt();
+    let (fewest, most) = (fewest - margin, most + margin);
     let count = data.nrows().min(MOST_ROWS);
     let words = RowMatrix::<f64>::from_fn(count, units, |row, unit| {
         data[(row * data.nrows() / count, unit)].into()
