@@ -4,7 +4,10 @@ use super::Lanes;
 use crate::Real;
 
 /// ln 2 in two parts, for `f32` and for `f64`. The first has trailing zeros, so its multiples are exact.
-const LN_2: [(f64, f64); 2] = [(0.693_359_375, -2.121_944_400_546_905_8e-4), (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10)];
+const LN_2: [(f64, f64); 2] = [
+    (0.693_359_375, -2.121_944_400_546_905_8e-4),
+    (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10),
+];
 /// The arguments whose exponential is a normal number.
 const RANGE: (f64, f64) = (-708.39, 709.782_712_893_384);
 
@@ -53,8 +56,12 @@ pub fn exp_in_range<S: Simd, T: Real>(simd: S, x: Lanes<T, S>) -> Lanes<T, S> {
 
 /// n, in the place of an exponent, and q, for which exp(x) = 2ⁿ(1 + q).
 #[inline(always)]
-fn split<S: Simd, T: Real>(simd: S, x: Lanes<T, S>) -> (<Lanes<T, S> as SimdFloat<S>>::Bits, Lanes<T, S>) {
-    let (ln_2, digits, terms) = if size_of::<T>() == 4 { (LN_2[0], 23, 8) } else { (LN_2[1], 52, TAYLOR.len()) };
+fn split<S: Simd, T: Real>(
+    simd: S,
+    x: Lanes<T, S>,
+) -> (<Lanes<T, S> as SimdFloat<S>>::Bits, Lanes<T, S>) {
+    let (ln_2, digits, terms) =
+        if size_of::<T>() == 4 { (LN_2[0], 23, 8) } else { (LN_2[1], 52, TAYLOR.len()) };
     // Adding this rounds to an integer, and leaves that integer in the low bits.
     let rounder = T::nearest((3u64 << (digits - 1)) as f64);
     let shifted = x.mul_add(T::nearest(std::f64::consts::LOG2_E), rounder);
@@ -80,7 +87,7 @@ fn tanh<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
 #[inline(always)]
 fn exp<S: Simd>(simd: S, x: S::f64s) -> S::f64s {
     let scaled = exp_in_range::<S, f64>(simd, x);
-let scaled = x.simd_ge(RANGE.0).select(scaled, S::f64s::splat(simd, 0.0));
+    let scaled = x.simd_ge(RANGE.0).select(scaled, S::f64s::splat(simd, 0.0));
     // Past the range this gives infinity, and NaN stays NaN.
     x.simd_le(RANGE.1).select(scaled, x * f64::INFINITY)
 }
