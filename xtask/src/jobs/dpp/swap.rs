@@ -27,7 +27,7 @@ const GAP: usize = 2_000;
 
 fn run(bench: &Bench) -> Result<Row> {
     let items = bench.scale(500 * 500, 2_000 * 2_000).isqrt();
-    let matrix = oracle::rbf(&generate::gaussian(items, 5, &mut generate::rng(0)), 1.0);
+    let matrix = oracle::rbf(&generate::gaussian(items, 5, &mut generate::rng(0)), 2.0);
     let path = bench.write("kernel.npy", &matrix)?;
     let start: Vec<usize> = (0..SIZE).collect();
     let request = json!({ "table": path, "start": start, "steps": STEPS, "gap": GAP });
