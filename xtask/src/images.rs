@@ -1,14 +1,19 @@
-//! Images for the autoencoder, a row each: generated from known parts, or read from public files.
+//! Images: generated from known parts, or read from public files.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use latentia_io::Reader;
 use linalg_core::RowMatrix;
+use nalgebra::DMatrix;
+use png::{BitDepth, ColorType, Decoder};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
+/// For the autoencoder: an image a row.
 pub(crate) type Images = RowMatrix<f32>;
 
 /// The side of a generated image.
@@ -107,4 +112,17 @@ impl Split {
         let mean = train.row_mean();
         test.row_iter().map(|image| (image - &mean).norm_squared()).sum::<f64>() / test.len() as f64
     }
+}
+
+/// A photograph, as a matrix of its pixels.
+pub(crate) fn read_grey(path: &Path) -> Result<DMatrix<f64>> {
+    let mut reader = Decoder::new(BufReader::new(File::open(path)?)).read_info()?;
+    let mut bytes = vec![0; reader.output_buffer_size().context("the image is too large")?];
+    let frame = reader.next_frame(&mut bytes)?;
+    ensure!(
+        (frame.color_type, frame.bit_depth) == (ColorType::Grayscale, BitDepth::Eight),
+        "{} is not 8-bit grey",
+        path.display()
+    );
+    Ok(DMatrix::from_row_slice(frame.height as usize, frame.width as usize, &bytes).cast())
 }

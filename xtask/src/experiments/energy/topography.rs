@@ -1,21 +1,18 @@
 //! Topographic ICA of photographs: filters that are active together become neighbours.
 
 use std::f64::consts::PI;
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
 
 use anyhow::Result;
 use energy_learn::{Dca, Groups, Weighing};
 use itertools::{Itertools, iproduct};
 use latentia_io::plot::{Figure, Panel};
 use nalgebra::{DMatrix, Vector2};
-use png::Decoder;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
 use crate::data::{CAMERA, GRASS, GRAVEL};
+use crate::images::read_grey;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -29,15 +26,6 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
 const SIDE: usize = 12;
 const GRID: usize = 8;
 const UNITS: usize = GRID * GRID;
-
-/// The photographs are 8-bit grey, and their hashes have been checked.
-fn read_photo(path: &Path) -> Result<DMatrix<f64>> {
-    let mut reader = Decoder::new(BufReader::new(File::open(path)?)).read_info()?;
-    let (width, height) = (reader.info().width as usize, reader.info().height as usize);
-    let mut bytes = vec![0; width * height];
-    reader.next_frame(&mut bytes)?;
-    Ok(DMatrix::from_row_slice(height, width, &bytes).cast())
-}
 
 /// A patch a row, less its mean brightness.
 fn patches(photos: &[DMatrix<f64>], count: usize, rng: &mut impl Rng) -> DMatrix<f64> {
@@ -74,7 +62,7 @@ fn at_distance(likeness: &DMatrix<f64>, order: &[usize], steps: usize) -> f64 {
 }
 
 fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
-    let photos: Vec<_> = files.iter().map(|path| read_photo(path)).try_collect()?;
+    let photos: Vec<_> = files.iter().map(|path| read_grey(path)).try_collect()?;
     let dca = Dca::new(Groups::torus(GRID, GRID, 3)?).weighing(Weighing::Fixed).seed(rng.random());
     let model = dca.fit(&patches(&photos, 20_000, rng))?.model;
 

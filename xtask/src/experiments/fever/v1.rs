@@ -1,19 +1,15 @@
 //! A network whose features are learned from photographs.
 
-use std::fs::File;
-use std::io::BufReader;
-use std::path::Path;
-
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
 use fever_net::{Dictionary, Rule, SparseCoding, whitened_patches};
 use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
-use png::{BitDepth, ColorType, Decoder};
 use rand::RngExt;
 
 use super::{LASSO, Trial, connect};
 use crate::data::{CAMERA, GRASS, GRAVEL};
+use crate::images::read_grey;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -88,16 +84,4 @@ fn mosaic(features: &DMatrix<f64>) -> DMatrix<f64> {
             .copy_from(&pixels);
     }
     mosaic
-}
-
-fn read_grey(path: &Path) -> Result<DMatrix<f64>> {
-    let mut reader = Decoder::new(BufReader::new(File::open(path)?)).read_info()?;
-    let mut bytes = vec![0; reader.output_buffer_size().context("the image is too large")?];
-    let frame = reader.next_frame(&mut bytes)?;
-    ensure!(
-        (frame.color_type, frame.bit_depth) == (ColorType::Grayscale, BitDepth::Eight),
-        "{} is not 8-bit grey",
-        path.display()
-    );
-    Ok(DMatrix::from_row_slice(frame.height as usize, frame.width as usize, &bytes).cast())
 }
