@@ -38,7 +38,7 @@ pub(crate) fn train<T: Real>(
     }
     let stop = if history.has_settled(negligible) { Stop::Converged } else { Stop::IterationLimit };
     let residual = history.gain();
-    while let Some(mut leaner) = model.leaner().filter(|_| is_free) {
+    while is_free && let Some(mut leaner) = model.leaner() {
         let allowed = history.errors.last().map_or(0.0, |error| (1.001 * error).hypot(negligible));
         let mut errors = (0..PATIENCE).map(|_| rounds.run(&mut leaner));
         match errors
