@@ -108,7 +108,7 @@ impl Split {
 
     /// The mean squared error of answering every test image with the mean training image.
     pub(crate) fn error_of_mean(&self) -> f64 {
-        let [train, test] = [&self.train, &self.test].map(|set| set.to_dmatrix().cast::<f64>());
+        let [train, test] = [&self.train, &self.test].map(|set| set.to_matrix().cast::<f64>());
         let mean = train.row_mean();
         test.row_iter().map(|image| (image - &mean).norm_squared()).sum::<f64>() / test.len() as f64
     }

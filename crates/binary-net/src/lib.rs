@@ -13,7 +13,7 @@ mod states;
 mod step;
 
 pub use error::Error;
-pub use linalg_core::{Error as MatrixError, Progress, Real, Step, View, row_major};
+pub use linalg_core::{Error as CoreError, Progress, Real, Step, View, row_major};
 pub use mean_field::MeanField;
 pub use nalgebra;
 pub use network::{Network, Synapse};

@@ -2,8 +2,8 @@ use std::f64::consts::{FRAC_2_PI, PI};
 use std::iter;
 
 use crate::Error;
-use crate::error::{check_fraction, check_setting, check_size, check_some};
 use crate::pairs::time_to_fall;
+use linalg_core::checks::{check_fraction, check_non_negative, check_setting, check_some};
 
 /// The map contracts by 2/π or more a step, so this many reach the fixed point in `f64`.
 const STEPS: usize = 200;
@@ -33,10 +33,10 @@ impl MeanField {
     /// # Errors
     /// If either is negative or not finite, or both are 0.
     pub fn new(recurrent_sd: f64, input_sd: f64) -> Result<Self, Error> {
-        check_size("recurrent s.d.", recurrent_sd)?;
-        check_size("input s.d.", input_sd)?;
+        check_non_negative("recurrent s.d.", recurrent_sd)?;
+        check_non_negative("input s.d.", input_sd)?;
         let ratio = input_sd / recurrent_sd;
-        check_setting("input s.d.", input_sd, !ratio.is_nan(), "above 0 without recurrence")?;
+        check_setting("input s.d.", input_sd, "above 0 without recurrence", !ratio.is_nan())?;
         Ok(Self { recurrent_share: (1.0 + ratio * ratio).recip(), input_correlation: 1.0 })
     }
 

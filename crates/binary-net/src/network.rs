@@ -1,8 +1,8 @@
-use linalg_core::{Real, RowMatrix, View, check_memory};
+use linalg_core::checks::{check_memory, check_some};
+use linalg_core::{Real, RowMatrix, View};
 use nalgebra::DMatrix;
 
 use crate::Error;
-use crate::error::check_some;
 use crate::step::PADDING;
 
 /// Past this share of nonzero weights, the dense kernel is the faster.

@@ -1,9 +1,9 @@
 use std::ops::Range;
 
-use linalg_core::{Progress, check_memory, parallel};
+use linalg_core::checks::{check_fraction, check_memory, check_non_negative, check_some};
+use linalg_core::{Progress, parallel};
 use rand::RngExt;
 
-use crate::error::{check_fraction, check_size, check_some};
 use crate::seed::Purpose;
 use crate::{Error, Input, Network, States};
 
@@ -94,7 +94,7 @@ impl<'a> Pairs<'a> {
     /// If a setting is out of range, the work would not fit in memory, or it is cancelled.
     pub fn run(&self, network: &Network) -> Result<Distances, Error> {
         check_some("pairs", self.count)?;
-        check_size("input s.d.", self.input_sd)?;
+        check_non_negative("input s.d.", self.input_sd)?;
         check_fraction("initial distance", self.initial_distance)?;
         check_fraction("input correlation", self.input_correlation)?;
         check_memory(self.steps, 2, "take fewer steps")?;

@@ -1,10 +1,10 @@
 use std::iter;
 
-use linalg_core::{Progress, check_memory, parallel};
+use linalg_core::checks::{check_memory, check_setting};
+use linalg_core::{Progress, parallel};
 use rand::RngExt;
 use rand_distr::{Exp1, StandardNormal};
 
-use crate::error::check_setting;
 use crate::network::{Row, check_units, power_of_two_below, scaled_row};
 use crate::seed::Purpose;
 use crate::{Error, Network};
@@ -63,10 +63,10 @@ impl<'a> RandomNetwork<'a> {
         let Self { units, in_degree, recurrent_sd, .. } = *self;
         check_units(units)?;
         let is_possible = in_degree > 0.0 && in_degree <= units as f64;
-        check_setting("in-degree", in_degree, is_possible, "above 0 and at most the units")?;
+        check_setting("in-degree", in_degree, "above 0 and at most the units", is_possible)?;
         let sd = recurrent_sd / in_degree.sqrt();
         let allowed = "at least 0, and small enough for finite weights";
-        check_setting("recurrent s.d.", recurrent_sd, (0.0..f64::INFINITY).contains(&sd), allowed)?;
+        check_setting("recurrent s.d.", recurrent_sd, allowed, (0.0..f64::INFINITY).contains(&sd))?;
         let row_len = in_degree.ceil() as usize;
         check_memory(units, row_len, "lower the in-degree")?;
 

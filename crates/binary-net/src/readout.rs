@@ -1,9 +1,9 @@
-use linalg_core::{Progress, RowMatrix, check_memory};
+use linalg_core::checks::{check_memory, check_non_negative, check_some};
+use linalg_core::{Progress, RowMatrix};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use crate::block::{Block, TRIALS};
-use crate::error::{check_size, check_some};
 use crate::regression::{Samples, ridge_weights, squared_correlations};
 use crate::seed::Purpose;
 use crate::{Error, Input, Network, States};
@@ -108,8 +108,8 @@ impl<'a> Readout<'a> {
     /// If a setting is out of range, the work would not fit in memory, or it is cancelled.
     pub fn run(&self, network: &Network) -> Result<Recall, Error> {
         check_some("delays", self.delays)?;
-        check_size("input s.d.", self.input_sd)?;
-        check_size("ridge", self.ridge)?;
+        check_non_negative("input s.d.", self.input_sd)?;
+        check_non_negative("ridge", self.ridge)?;
         let (units, series) = (network.units(), network.units().saturating_add(self.delays));
         check_memory(series, units.max(TRIALS), "use fewer units or delays")?;
         for (what, samples) in

@@ -143,7 +143,7 @@ mod tests {
             let sign = |at: usize, index: usize| series[index][at / TRIALS].sign(at % TRIALS);
             DMatrix::from_fn(3 * TRIALS, series.len(), sign)
         });
-        let weights = ridge_weights(&samples, 7.0, Progress::default())?.to_dmatrix();
+        let weights = ridge_weights(&samples, 7.0, Progress::default())?.to_matrix();
         assert!((x.transpose() * (&x * &weights - y) + 7.0 * weights).norm() < 1e-9);
         Ok(())
     }

@@ -1,10 +1,10 @@
 use fearless_simd::{Level, dispatch, prelude::*};
-use linalg_core::{Real, View, check_memory};
+use linalg_core::checks::{check_fraction, check_length, check_memory, check_some};
+use linalg_core::{Real, View};
 use nalgebra::DMatrix;
 
 use crate::Error;
 use crate::block::{Block, TRIALS};
-use crate::error::{check_fraction, check_length, check_some};
 use crate::seed::Purpose;
 
 /// The state, +1 or -1, of every unit in every trial, at one bit each.

@@ -3,9 +3,9 @@
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    /// A matrix is malformed or too large, or the call was cancelled.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Matrix(#[from] linalg_core::Error),
+    Core(#[from] linalg_core::Error),
     /// A determinantal process could not be made or sampled.
     #[error(transparent)]
     Process(dpp_power::Error),
@@ -13,12 +13,6 @@ pub enum Error {
     Empty { what: &'static str, rows: usize, columns: usize },
     #[error("{asked} {what} were asked for, but the number must be from 1 to {limit}")]
     Count { what: &'static str, asked: usize, limit: usize },
-    #[error("there are {found} {what}, but {expected} are needed")]
-    Length { what: &'static str, found: usize, expected: usize },
-    #[error("the {name} is {value}, but must be {requirement}")]
-    Setting { name: &'static str, value: f64, requirement: &'static str },
-    #[error("target {row} is {value}, but must be finite")]
-    Target { row: usize, value: f64 },
     #[error("the kernel is zero on every row that was looked at")]
     ZeroKernel,
     #[error(
@@ -33,17 +27,14 @@ pub enum Error {
 
 impl From<dpp_core::Error> for Error {
     fn from(error: dpp_core::Error) -> Self {
-        match error {
-            dpp_core::Error::Matrix(error) => Self::Matrix(error),
-            other => Self::Process(other.into()),
-        }
+        dpp_power::Error::from(error).into()
     }
 }
 
 impl From<dpp_power::Error> for Error {
     fn from(error: dpp_power::Error) -> Self {
         match error {
-            dpp_power::Error::Kernel(error) => error.into(),
+            dpp_power::Error::Core(error) => Self::Core(error),
             other => Self::Process(other),
         }
     }
@@ -55,10 +46,6 @@ pub(crate) fn check_filled(what: &'static str, rows: usize, columns: usize) -> R
 
 pub(crate) fn check_count(what: &'static str, asked: usize, limit: usize) -> Result<(), Error> {
     if (1..=limit).contains(&asked) { Ok(()) } else { Err(Error::Count { what, asked, limit }) }
-}
-
-pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
 }
 
 pub(crate) fn check_overflow(what: &'static str, values: &[f64]) -> Result<(), Error> {

@@ -7,7 +7,7 @@ mod prune;
 mod similarity;
 
 pub use error::Error;
-pub use linalg_core::{Error as MatrixError, Progress, Real, RowMatrix, Step, View, row_major};
+pub use linalg_core::{Error as CoreError, Progress, Real, RowMatrix, Step, View, row_major};
 pub use nalgebra;
 pub use nystrom::{Approximation, Landmarks, Nystrom, NystromModel, Ridge};
 pub use outliers::{OutlierScores, Outliers};

@@ -1,3 +1,4 @@
+use crate::CoreError;
 use dpp_core::Kernel;
 use linalg_core::{Real, View, median_distance};
 
@@ -35,7 +36,7 @@ impl Similarity {
             }
             (_, Some(value)) => {
                 let requirement = "left out unless the similarity is rbf";
-                return Err(Error::Setting { name: "bandwidth", value, requirement });
+                return Err(CoreError::Setting { name: "bandwidth", value, requirement }.into());
             }
             (Self::Linear, None) => Kernel::linear(points),
             (Self::Cosine, None) => Kernel::cosine(points),

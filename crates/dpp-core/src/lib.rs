@@ -9,9 +9,7 @@ mod spectrum;
 
 pub use error::Error;
 pub use kernel::{Kernel, QueryMeasure};
-pub use linalg_core::{
-    Error as MatrixError, Progress, Real, Step, View, median_distance, row_major,
-};
+pub use linalg_core::{Error as CoreError, Progress, Real, Step, View, median_distance, row_major};
 pub use process::Dpp;
 pub use sample::{Method, Sampler, Sampling};
 pub use select::{Select, Selection, Stop, Window};

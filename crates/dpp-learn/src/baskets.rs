@@ -1,10 +1,10 @@
-use linalg_core::check_memory;
+use crate::CoreError;
+use linalg_core::checks::{check_memory, check_setting};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use crate::Error;
-use crate::error::check_setting;
 
 /// The most items in one basket, whose cost grows with the cube of its size.
 pub const MAX_BASKET: usize = 1000;
@@ -141,7 +141,9 @@ pub(crate) fn make_set(basket: &mut Vec<usize>, items: usize, index: usize) -> R
     basket.sort_unstable();
     basket.dedup();
     match basket.last() {
-        Some(&item) if item >= items => Err(Error::NoSuchItem { item, items }),
+        Some(&item) if item >= items => {
+            Err(CoreError::NoSuch { what: "item", index: item, count: items }.into())
+        }
         _ if basket.len() > MAX_BASKET => {
             Err(Error::BasketTooLarge { basket: index, size: basket.len() })
         }

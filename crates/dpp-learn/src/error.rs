@@ -5,25 +5,17 @@ use crate::MAX_BASKET;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    /// A matrix is malformed or too large, or the call was cancelled.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Matrix(#[from] linalg_core::Error),
+    Core(#[from] linalg_core::Error),
     #[error(transparent)]
-    Dpp(#[from] dpp_core::Error),
-    #[error("there are {found} {what}, but {expected} are needed")]
-    Length { what: &'static str, found: usize, expected: usize },
-    #[error("{what} {index} is {value}, but must be {requirement}")]
-    Value { what: &'static str, index: usize, value: f64, requirement: &'static str },
-    #[error("the {name} is {value}, but must be {requirement}")]
-    Setting { name: &'static str, value: f64, requirement: &'static str },
+    Dpp(dpp_core::Error),
     #[error("there are no baskets")]
     NoBaskets,
     #[error("every basket is empty, so there is nothing to learn")]
     OnlyEmptyBaskets,
     #[error("one basket cannot be split into two sets of baskets")]
     TooFewToSplit,
-    #[error("there is no item {item}: the {items} items count from 0")]
-    NoSuchItem { item: usize, items: usize },
     #[error("basket {basket} holds {size} items, past the limit of {MAX_BASKET}")]
     BasketTooLarge { basket: usize, size: usize },
     #[error("the model gives this basket probability zero, so it cannot say what comes next")]
@@ -42,23 +34,11 @@ pub enum Error {
     UnidentifiedExponent,
 }
 
-pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
-}
-
-pub(crate) fn check_non_negative(what: &'static str, values: &[f64]) -> Result<(), Error> {
-    let requirement = "finite and at least 0";
-    match values.iter().position(|value| !(0.0..f64::INFINITY).contains(value)) {
-        Some(index) => Err(Error::Value { what, index, value: values[index], requirement }),
-        None => Ok(()),
+impl From<dpp_core::Error> for Error {
+    fn from(error: dpp_core::Error) -> Self {
+        match error {
+            dpp_core::Error::Core(error) => Self::Core(error),
+            other => Self::Dpp(other),
+        }
     }
-}
-
-pub(crate) fn check_setting(
-    name: &'static str,
-    value: f64,
-    requirement: &'static str,
-    is_valid: bool,
-) -> Result<(), Error> {
-    if is_valid { Ok(()) } else { Err(Error::Setting { name, value, requirement }) }
 }

@@ -1,5 +1,6 @@
 //! A model's quality on held-out baskets, beside its baselines.
 
+use linalg_core::checks::{check_length, check_setting};
 use linalg_core::{Progress, parallel};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::index;
@@ -7,7 +8,6 @@ use rand::{RngExt, SeedableRng};
 
 use crate::baselines::{CoOccurrence, Popularity};
 use crate::condition::Conditioner;
-use crate::error::{check_length, check_setting};
 use crate::minors::Minor;
 use crate::weights::Weights;
 use crate::{Baskets, Error, Model};

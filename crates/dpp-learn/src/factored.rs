@@ -4,11 +4,11 @@
 //! those odds times exp θ. The penalty is on x and θ, so it treats rare and common items alike,
 //! and only evidence moves an item away from independence.
 
-use linalg_core::{Convergence, Lbfgs, Objective, RowMatrix, check_memory};
+use linalg_core::checks::{check_memory, check_setting};
+use linalg_core::{Convergence, Lbfgs, Objective, RowMatrix};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::error::check_setting;
 use crate::likelihood::log_likelihood;
 use crate::weights::Weights;
 use crate::{Baskets, Error, Kind, Learn, Model};

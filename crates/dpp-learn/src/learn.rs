@@ -1,6 +1,6 @@
+use linalg_core::checks::check_setting;
 use linalg_core::{Convergence, Progress};
 
-use crate::error::check_setting;
 use crate::{Baskets, Error, Model, factored};
 
 /// A family of kernels, and the way to fit it.

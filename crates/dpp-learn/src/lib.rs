@@ -18,7 +18,7 @@ pub use baskets::{Baskets, MAX_BASKET};
 pub use error::Error;
 pub use evaluate::{Evaluate, Evaluation, Ranking};
 pub use learn::{Fit, Kind, Learn};
-pub use linalg_core::{Convergence, Error as MatrixError, Progress, Step, Stop, View, row_major};
+pub use linalg_core::{Convergence, Error as CoreError, Progress, Step, Stop, View, row_major};
 pub use methods::{DeepFit, KroneckerDpp, KroneckerFit, Negatives, Network, PowerFit};
 pub use model::Model;
 pub use {dpp_core, nalgebra};

@@ -64,7 +64,7 @@ pub(crate) fn inverse_core(weights: &Weights) -> Option<(f64, RowMatrix)> {
         return Cholesky::new(core.view()).map(|root| (root.log_det(), root.inverse()));
     }
     // The skew block may have zeros on its diagonal, so this needs pivoting.
-    let lu = (core.to_dmatrix() + weights.core().to_dmatrix().transpose()).lu();
+    let lu = (core.to_matrix() + weights.core().to_matrix().transpose()).lu();
     let log_det: f64 = lu.u().diagonal().iter().map(|pivot| pivot.abs().ln()).sum();
     let inverse = lu.try_inverse().filter(|_| log_det.is_finite())?;
     Some((log_det, RowMatrix::from_view(View::from(&inverse))))

@@ -1,12 +1,12 @@
 use std::sync::OnceLock;
 
 use dpp_core::{Dpp, Kernel};
+use linalg_core::checks::{check_all_non_negative, check_length, check_memory, check_setting};
 use linalg_core::dense::SymmetricEigen;
-use linalg_core::{RowMatrix, View, check_memory, parallel};
+use linalg_core::{RowMatrix, View, parallel};
 use nalgebra::DMatrix;
 
 use crate::condition::Conditioner;
-use crate::error::{check_length, check_non_negative, check_setting};
 use crate::likelihood::log_normalizer;
 use crate::minors::Minor;
 use crate::weights::Weights;
@@ -72,7 +72,7 @@ impl Model {
 
     pub(crate) fn from_weights(weights: Weights) -> Result<Self, Error> {
         check_length("rows in the factor", weights.factor.nrows(), weights.items())?;
-        check_non_negative("diagonal entry", &weights.diagonal)?;
+        check_all_non_negative("diagonal entry", &weights.diagonal)?;
         check_memory(weights.width(), weights.width(), "use a lower rank")?;
         let largest = weights.factor.view().largest_magnitude()?;
         check_setting("factor's largest entry", largest, "below 1e100", largest < 1e100)?;
@@ -114,7 +114,7 @@ impl Model {
         if !self.is_symmetric() {
             return Err(Error::Nonsymmetric);
         }
-        check_non_negative("the share of size", shares)?;
+        check_all_non_negative("the share of size", shares)?;
         let total: f64 = shares.iter().sum();
         check_setting("sum of the shares", total, "positive and finite", total.is_normal())?;
         let largest = shares.iter().rposition(|&share| share > 0.0).unwrap_or(0);
@@ -150,7 +150,7 @@ impl Model {
 
     /// V, B and C, each with a row for each item.
     pub fn factors(&self) -> [DMatrix<f64>; 3] {
-        self.factor_rows().map(|factor| factor.to_dmatrix())
+        self.factor_rows().map(|factor| factor.to_matrix())
     }
 
     fn factor_rows(&self) -> [RowMatrix; 3] {
@@ -191,7 +191,7 @@ impl Model {
     /// If it would not fit in memory.
     pub fn kernel(&self) -> Result<DMatrix<f64>, Error> {
         check_memory(self.items(), self.items(), "use the factors, or single entries")?;
-        Ok(self.weights.dense().to_dmatrix())
+        Ok(self.weights.dense().to_matrix())
     }
 
     /// The same process, to sample from or to condition.

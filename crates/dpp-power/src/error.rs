@@ -5,12 +5,15 @@ use crate::PowerDpp;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    /// A fault in the kernel, an item or a setting, or a cancelled call.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Kernel(#[from] dpp_core::Error),
+    Core(#[from] linalg_core::Error),
+    /// The kernel has no set of the size or with the items asked for.
+    #[error(transparent)]
+    Dpp(dpp_core::Error),
     /// A bound or an exact sum could not be found.
     #[error(transparent)]
-    Polynomial(#[from] stable_poly::Error),
+    Polynomial(stable_poly::Error),
     #[error("group {group} has a quota of {quota}, but {included} of its items must be included")]
     QuotaExceeded { group: usize, quota: usize, included: usize },
     #[error("the quotas add up to {size}, but at most {most} independent items fit within them")]
@@ -25,15 +28,20 @@ pub enum Error {
     Intractable(&'static str),
 }
 
-impl From<linalg_core::Error> for Error {
-    fn from(error: linalg_core::Error) -> Self {
-        Self::Kernel(error.into())
+impl From<stable_poly::Error> for Error {
+    fn from(error: stable_poly::Error) -> Self {
+        match error {
+            stable_poly::Error::Core(error) => Self::Core(error),
+            other => Self::Polynomial(other),
+        }
     }
 }
 
-pub(crate) fn check_count(name: &'static str, count: usize) -> Result<(), Error> {
-    match count {
-        0 => Err(dpp_core::Error::Setting { name, value: 0.0, requirement: "at least 1" }.into()),
-        _ => Ok(()),
+impl From<dpp_core::Error> for Error {
+    fn from(error: dpp_core::Error) -> Self {
+        match error {
+            dpp_core::Error::Core(error) => Self::Core(error),
+            other => Self::Dpp(other),
+        }
     }
 }

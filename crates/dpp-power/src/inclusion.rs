@@ -1,6 +1,6 @@
+use linalg_core::checks::check_at_least_one;
 use linalg_core::{Progress, simd};
 
-use crate::error::check_count;
 use crate::sample::{Ladder, Rungs};
 use crate::state::sum;
 use crate::{Error, PowerDpp};
@@ -49,7 +49,7 @@ impl<'a> Inclusion<'a> {
     /// memory, or it is cancelled.
     pub fn run(&self, dpp: &PowerDpp<'_>) -> Result<Vec<f64>, Error> {
         let size = dpp.size().ok_or(Error::FreeSize("estimating inclusion"))? - dpp.included.len();
-        check_count("number of steps", self.steps.unwrap_or(1))?;
+        check_at_least_one("number of steps", self.steps.unwrap_or(1))?;
         let sweeps = self.steps.unwrap_or((20 * size).max(400)).div_ceil(size.max(1));
         let seed = self.seed.unwrap_or_else(rand::random);
         let rungs = Rungs::new(dpp, None, seed)?;

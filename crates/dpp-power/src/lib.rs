@@ -11,7 +11,7 @@ mod state;
 
 pub use best::{Best, BestSubset};
 pub use chain::Chain;
-pub use dpp_core::{Kernel, Progress, Step, row_major};
+pub use dpp_core::{CoreError, Kernel, Progress, Step, row_major};
 pub use error::Error;
 pub use inclusion::Inclusion;
 pub use model::PowerDpp;

@@ -1,5 +1,6 @@
 //! The distribution itself.
 
+use crate::CoreError;
 use dpp_core::{Error as KernelError, Kernel, Progress};
 use stable_poly::PartitionMatroid;
 
@@ -30,7 +31,7 @@ impl<'a> PowerDpp<'a> {
     pub fn new(kernel: Kernel<'a>, power: f64) -> Result<Self, Error> {
         if !(0.0..=1e6).contains(&power) {
             let requirement = "between 0 and 1e6";
-            return Err(KernelError::Setting { name: "power", value: power, requirement }.into());
+            return Err(CoreError::Setting { name: "power", value: power, requirement }.into());
         }
         let kernel = kernel.verify(Progress::default())?;
         Ok(Self { kernel, power, included: Vec::new(), size: None, quotas: None })
@@ -52,7 +53,7 @@ impl<'a> PowerDpp<'a> {
     pub fn with_quotas(&self, groups: &[usize], quotas: &[usize]) -> Result<Self, Error> {
         if groups.len() != self.len() {
             let (found, expected) = (groups.len(), self.len());
-            return Err(KernelError::Length { what: "items with a group", found, expected }.into());
+            return Err(CoreError::Length { what: "items with a group", found, expected }.into());
         }
         let quotas = PartitionMatroid::new(groups, quotas)?;
         Self { size: Some(quotas.size()), quotas: Some(quotas), ..self.clone() }.checked()

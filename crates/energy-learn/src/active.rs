@@ -1,9 +1,10 @@
 //! The active case, in which the parameters also change the data.
 
+use linalg_core::checks::{check_length, check_setting};
 use linalg_core::{Real, View, simd};
 
 use crate::EnergyModel;
-use crate::error::{Error, check_length, check_setting};
+use crate::error::Error;
 
 /// How the data's density p depends on the model's parameters w. Each array has a row for each
 /// sample.
@@ -54,7 +55,7 @@ impl World<'_> {
                     1,
                 )?;
                 check("columns of scores", scores, len)?;
-                check_setting("number of samples", count as f64, count >= 2, "at least 2")?;
+                check_setting("number of samples", count as f64, "at least 2", count >= 2)?;
                 let mut ratios = model.energies(data);
                 simd::add_scaled(&mut ratios, 1.0, log_densities);
                 // Taking off the mean removes log Z and most of the variance, and one degree of freedom.

@@ -14,7 +14,7 @@ pub use boltzmann::{Annealing, Boltzmann, LogPartition};
 pub use dca::{Dca, DcaFit, Groups, Weighing};
 pub use error::Error;
 pub use linalg_core::{
-    Convergence, Error as MatrixError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
+    Convergence, Error as CoreError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
 };
 pub use model::EnergyModel;
 pub use sleep::Sleep;

@@ -1,7 +1,8 @@
+use linalg_core::checks::{check_length, check_some};
 use linalg_core::{Real, RowMatrix, View, simd};
 use rand::{Rng, RngExt};
 
-use crate::error::{Error, check_length, check_some};
+use crate::error::Error;
 
 /// A density q(x) = exp(-E(x))/Z, known by its energy E. Nothing needs its normaliser Z.
 ///

@@ -1,12 +1,13 @@
 //! The sleep phase: ⟨∂E/∂w⟩ over the model's own states.
 
-use linalg_core::{Real, RowMatrix, View, check_memory, parallel, simd};
+use linalg_core::checks::{check_memory, check_setting, check_some};
+use linalg_core::{Real, RowMatrix, View, parallel, simd};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use crate::EnergyModel;
-use crate::error::{Error, check_setting, check_some};
+use crate::error::Error;
 use crate::model::mean_gradient;
 
 /// The most units whose states are listed.
@@ -65,12 +66,12 @@ impl Sleep {
         check_some("moves in the sleep phase", moves)?;
         check_memory(chains, model.dimension(), "use fewer chains")?;
         let is_allowed = self != Self::Enumeration || model.dimension() <= MOST_LISTED;
-        check_setting(
+        Ok(check_setting(
             "number of units",
             model.dimension() as f64,
-            is_allowed,
             "at most 24 to be listed",
-        )
+            is_allowed,
+        )?)
     }
 }
 
@@ -163,7 +164,7 @@ pub(crate) struct Particles {
 
 impl Particles {
     fn new(states: RowMatrix, leaps: usize, proposals: usize, rng: Xoshiro256PlusPlus) -> Self {
-        let variances = states.to_dmatrix().row_variance();
+        let variances = states.to_matrix().row_variance();
         let spreads =
             variances.iter().map(|&variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
         Self { spreads: spreads.collect(), states, step: 0.3, leaps, proposals, rng }

@@ -1,8 +1,9 @@
+use linalg_core::checks::{check_non_negative, check_positive, check_some};
 use linalg_core::{Convergence, Lbfgs, Objective, Progress, Real, RowMatrix, Stop, View, simd};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::error::{Error, check_finite, check_positive, check_size, check_some};
+use crate::error::{Error, check_finite};
 use crate::model::{check_states, mean_gradient};
 use crate::sleep::{Dreams, enumerate};
 use crate::{EnergyModel, Sleep, World};
@@ -170,7 +171,7 @@ impl<'a> WakeSleep<'a> {
     fn check<T: Real>(&self, model: &impl EnergyModel, data: View<'_, T>) -> Result<Sleep, Error> {
         check_some("steps", self.steps)?;
         check_positive("rate", self.rate)?;
-        check_size("penalty", self.penalty.unwrap_or(0.0))?;
+        check_non_negative("penalty", self.penalty.unwrap_or(0.0))?;
         check_states(model, data)?;
         // Chains would stay at the data, and so pass for a perfect fit.
         check_finite("energy", &model.energies(data.rows(0..data.nrows().min(BATCH))))?;

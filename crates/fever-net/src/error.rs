@@ -3,15 +3,9 @@
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    /// A matrix is malformed or too large, or the call was cancelled.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Matrix(#[from] linalg_core::Error),
-    #[error("there are {found} {what}, but {expected} are needed")]
-    Length { what: &'static str, found: usize, expected: usize },
-    #[error("the {name} is {value}, but must be {requirement}")]
-    Setting { name: &'static str, value: f64, requirement: &'static str },
-    #[error("there are no features, or all are zero")]
-    Empty,
+    Core(#[from] linalg_core::Error),
     #[error(
         "the dictionary is not redundant enough: the other neurons' features cannot rebuild those of {}",
         list(neurons)
@@ -43,21 +37,4 @@ fn list(neurons: &[usize]) -> String {
         ..=20 => format!("neurons {first}"),
         count => format!("neurons {first} and {} more", count - 20),
     }
-}
-
-pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
-}
-
-pub(crate) fn check_setting(
-    name: &'static str,
-    value: f64,
-    requirement: &'static str,
-    is_valid: bool,
-) -> Result<(), Error> {
-    if is_valid { Ok(()) } else { Err(Error::Setting { name, value, requirement }) }
-}
-
-pub(crate) fn check_positive(name: &'static str, value: f64) -> Result<(), Error> {
-    check_setting(name, value, "positive and finite", value > 0.0 && value.is_finite())
 }

@@ -13,7 +13,7 @@ pub use connect::{Connect, Rule};
 pub use dictionary::{Dictionary, SparseCoding, whitened_patches};
 pub use error::Error;
 pub use linalg_core::{
-    Convergence, Error as MatrixError, Progress, Real, Step, Stop, View, row_major,
+    Convergence, Error as CoreError, Progress, Real, Step, Stop, View, row_major,
 };
 pub use nalgebra;
 pub use network::{Interneurons, Network, Stability};

@@ -3,26 +3,24 @@
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    /// The call was cancelled, or its result would be too large.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Matrix(#[from] linalg_core::Error),
+    Core(#[from] linalg_core::Error),
     #[error("the published pooler failed: {0}")]
-    Pooler(#[from] nnsae::Error),
-    #[error("the {name} is {value}, but must be {requirement}")]
-    Setting { name: &'static str, value: f64, requirement: &'static str },
+    Pooler(nnsae::Error),
     #[error("the symbol at position {position} is {symbol}, but must be below {alphabet}")]
     Symbol { symbol: u32, position: usize, alphabet: usize },
     #[error("the saved model is damaged in its {part}")]
     Corrupt { part: &'static str },
 }
 
-pub(crate) fn check_setting(
-    name: &'static str,
-    value: f64,
-    is_valid: bool,
-    requirement: &'static str,
-) -> Result<(), Error> {
-    if is_valid { Ok(()) } else { Err(Error::Setting { name, value, requirement }) }
+impl From<nnsae::Error> for Error {
+    fn from(error: nnsae::Error) -> Self {
+        match error {
+            nnsae::Error::Core(error) => Self::Core(error),
+            other => Self::Pooler(other),
+        }
+    }
 }
 
 /// Whether loaded `values` are `len` numbers in `range`.

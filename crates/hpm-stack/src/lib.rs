@@ -15,7 +15,7 @@ mod stack;
 
 pub use code::{CODE_BITS, CODE_ON, Code, Codebook};
 pub use error::Error;
-pub use linalg_core::{Error as MatrixError, Progress, Step};
+pub use linalg_core::{Error as CoreError, Progress, Step};
 pub use pooler::{BLOCK, Pooler, Pooling};
 pub use report::{Report, Score, Tally};
 pub use settings::{Hpm, MAX_ALPHABET, MAX_LAYERS, MAX_MEMORY_LIMIT, Wiring};

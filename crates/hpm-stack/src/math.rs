@@ -3,7 +3,6 @@
 
 use std::f32::consts::{LN_2, LOG2_E};
 
-use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 const LANES: usize = 16;
@@ -21,9 +20,7 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) fn random(seed: u64, purpose: Purpose, index: u64) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream((index << 3) | purpose as u64);
-    rng
+    linalg_core::parallel::stream(seed, (index << 3) | purpose as u64)
 }
 
 /// Extends a hash by one value.

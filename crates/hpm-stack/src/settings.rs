@@ -1,7 +1,7 @@
 //! What to build.
 
-use crate::error::check_setting;
 use crate::{Error, Pooling, Stack};
+use linalg_core::checks::check_setting;
 
 /// The most symbols that an alphabet may have.
 pub const MAX_ALPHABET: usize = 1 << 16;
@@ -113,9 +113,9 @@ impl Hpm {
         let Self { layers, memory_limit: bytes, .. } = *self;
         check_alphabet(self.alphabet)?;
         let is_valid = (1..=MAX_LAYERS).contains(&layers);
-        check_setting("number of layers", layers as f64, is_valid, "from 1 to 16")?;
+        check_setting("number of layers", layers as f64, "from 1 to 16", is_valid)?;
         let is_valid = (1 << 16..=MAX_MEMORY_LIMIT).contains(&bytes);
-        check_setting("memory limit in bytes", bytes as f64, is_valid, "from 64 KiB to 2 GiB")?;
+        check_setting("memory limit in bytes", bytes as f64, "from 64 KiB to 2 GiB", is_valid)?;
         Stack::new(*self)
     }
 
@@ -127,5 +127,5 @@ impl Hpm {
 
 pub(crate) fn check_alphabet(alphabet: usize) -> Result<(), Error> {
     let is_valid = (1..=MAX_ALPHABET).contains(&alphabet);
-    check_setting("size of the alphabet", alphabet as f64, is_valid, "from 1 to 65536")
+    Ok(check_setting("size of the alphabet", alphabet as f64, "from 1 to 65536", is_valid)?)
 }

@@ -13,7 +13,7 @@ pub use density::Density;
 pub use error::Error;
 pub use ica::{Ica, IcaFit, Method, Sources, Unmixing, kurtosis};
 pub use linalg_core::{
-    Convergence, Error as MatrixError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
+    Convergence, Error as CoreError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
 };
 pub use models::{
     Conditional, ConditionalFit, Isa, IsaFit, ModeUnmixing, Multiway, MultiwayFit, OnlineIca,

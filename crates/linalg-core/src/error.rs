@@ -1,11 +1,23 @@
 /// The most bytes that one work array may take: 8 GiB.
 pub const MEMORY_LIMIT: u64 = 8 << 30;
 
-/// What can go wrong with a matrix, or with work on one.
+/// The faults that all crates share: a bad matrix, setting or size, and a cancelled call.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
+    #[error("the {name} is {value}, but must be {requirement}")]
+    Setting { name: &'static str, value: f64, requirement: &'static str },
+    #[error("{what} {index} is {value}, but must be {requirement}")]
+    Value { what: &'static str, index: usize, value: f64, requirement: &'static str },
+    #[error("there are no {0}")]
+    Empty(&'static str),
+    #[error("there are {found} {what}, but {expected} are needed")]
+    Length { what: &'static str, found: usize, expected: usize },
+    #[error("there is no {what} {index}: there are {count}, counted from 0")]
+    NoSuch { what: &'static str, index: usize, count: usize },
+    #[error("item {0} is named twice")]
+    RepeatedItem(usize),
     #[error("row {row}, column {column} is {value}, but every value must be finite")]
     NotFinite { row: usize, column: usize, value: f64 },
     #[error("{len} values do not fill {rows} rows of {columns}")]
@@ -36,17 +48,6 @@ pub enum Error {
     NoConvergence,
     #[error("cancelled")]
     Cancelled,
-}
-
-/// Refuses a `rows` x `columns` array of `f64` that would pass [`MEMORY_LIMIT`].
-///
-/// # Errors
-/// [`Error::TooLarge`], which offers `remedy` as the way out.
-pub fn check_memory(rows: usize, columns: usize, remedy: &'static str) -> Result<(), Error> {
-    if (rows as u64).saturating_mul(columns as u64) > MEMORY_LIMIT / 8 {
-        return Err(Error::TooLarge { rows, columns, remedy });
-    }
-    Ok(())
 }
 
 fn three_digits(value: f64) -> String {

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
 /// Below this, waking the pool costs about as much as it saves.
@@ -39,4 +41,11 @@ pub fn map_ranges<R: Send>(
         slot[0] = Some(task(index * chunk_len..len.min((index + 1) * chunk_len)));
     });
     results.into_iter().flatten().collect()
+}
+
+/// The generator of one task. Tasks of one seed draw independently, in whatever order they run.
+pub fn stream(seed: u64, task: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(task);
+    rng
 }

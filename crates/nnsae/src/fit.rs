@@ -1,6 +1,7 @@
-use linalg_core::{Convergence, Progress, Real, View, check_memory};
+use linalg_core::checks::{check_memory, check_setting, check_some};
+use linalg_core::{Convergence, Progress, Real, View};
 
-use crate::error::{Error, check_setting, check_some};
+use crate::error::Error;
 use crate::lateral::LateralNetwork;
 use crate::logistic::LogisticNetwork;
 use crate::model::Network;
@@ -132,6 +133,6 @@ impl<'a> Nnsae<'a> {
 }
 
 pub(crate) fn check_batch(batch: usize, width: usize) -> Result<(), Error> {
-    check_setting("batch", batch as f64, batch > 0, "at least 1")?;
+    check_setting("batch", batch as f64, "at least 1", batch > 0)?;
     Ok(check_memory(batch, width.saturating_mul(4), "use a smaller batch")?)
 }

@@ -13,7 +13,7 @@ mod training;
 pub use error::Error;
 pub use fit::{Fit, Nnsae};
 pub use linalg_core::{
-    Convergence, Error as MatrixError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
+    Convergence, Error as CoreError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
 };
 pub use model::Autoencoder;
 pub use nalgebra;

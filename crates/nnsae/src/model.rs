@@ -1,6 +1,7 @@
+use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
 use linalg_core::{Real, RowMatrix, View, dense, parallel, simd};
 
-use crate::error::{Error, check_length, check_setting, check_some};
+use crate::error::Error;
 use crate::lateral::LateralNetwork;
 use crate::logistic::LogisticNetwork;
 use crate::{Nnsae, Published, Rule, samples};
@@ -113,7 +114,7 @@ impl<T: Real> Autoencoder<T> {
     /// As for [`partial_fit`](Self::partial_fit), or if the codes would not fit in memory.
     pub fn encode<'a>(&self, data: impl Into<View<'a, T>>) -> Result<RowMatrix<T>, Error> {
         let (data, units) = (data.into(), self.units());
-        linalg_core::check_memory(data.nrows(), units, "encode the rows in blocks")?;
+        check_memory(data.nrows(), units, "encode the rows in blocks")?;
         self.check(data, 0)?;
         let mut codes = RowMatrix::zeros(data.nrows(), units);
         codes.for_each_block(BLOCK_ROWS, self.work(data), |first, block| {
@@ -128,7 +129,7 @@ impl<T: Real> Autoencoder<T> {
     /// If the number of columns is not that of the units, or a value is negative or not finite.
     pub fn decode<'a>(&self, codes: impl Into<View<'a, T>>) -> Result<RowMatrix<T>, Error> {
         let codes = codes.into();
-        linalg_core::check_memory(codes.nrows(), self.inputs(), "decode the rows in blocks")?;
+        check_memory(codes.nrows(), self.inputs(), "decode the rows in blocks")?;
         samples::check(codes, self.units(), 1e4 * largest_input::<T>(), 0)?;
         let (weights, scale) = self.weights();
         let mut decoded = RowMatrix::zeros(codes.nrows(), self.inputs());
@@ -146,7 +147,7 @@ impl<T: Real> Autoencoder<T> {
         data: impl Into<View<'a, T>>,
         k: usize,
     ) -> Result<Vec<Vec<usize>>, Error> {
-        check_setting("size of a code", k as f64, k <= self.units(), "at most the units")?;
+        check_setting("size of a code", k as f64, "at most the units", k <= self.units())?;
         let codes = self.encode(data)?;
         let mut units = Vec::new();
         let strongest = |row| {
@@ -283,5 +284,5 @@ pub(crate) fn check_array<T: Real>(
 ) -> Result<(), Error> {
     check_length(what, values.len(), expected)?;
     let size = View::of_rows(values, 1, expected, expected).largest_magnitude()?;
-    check_setting("largest value in the model", size, size <= 1e15, "at most 1e15")
+    Ok(check_setting("largest value in the model", size, "at most 1e15", size <= 1e15)?)
 }

@@ -1,6 +1,7 @@
 //! The three kinds of network, and the settings of each. W has a row for each unit.
 
-use crate::error::{Error, check_fraction, check_setting};
+use crate::error::Error;
+use linalg_core::checks::{check_fraction, check_setting};
 
 /// How a network encodes and learns. All three decode a code h as hW, with the weights that
 /// encoded it.
@@ -44,7 +45,7 @@ impl Default for Lateral {
 impl Lateral {
     pub(crate) fn check(&self) -> Result<(), Error> {
         let is_allowed = (0.0..=1e6).contains(&self.significance);
-        check_setting("significance", self.significance, is_allowed, "from 0 to a million")
+        Ok(check_setting("significance", self.significance, "from 0 to a million", is_allowed)?)
     }
 }
 
@@ -95,7 +96,7 @@ impl Published {
         for (what, value) in
             [("regularizer", self.regularizer), ("mean activity", self.mean_activity)]
         {
-            check_setting(what, value, (1e-9..=1.0).contains(&value), "from 1e-9 to 1")?;
+            check_setting(what, value, "from 1e-9 to 1", (1e-9..=1.0).contains(&value))?;
         }
         Ok(())
     }
@@ -123,6 +124,6 @@ impl FullGradient {
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_fraction("rate", self.rate)?;
         let is_allowed = (0.0..=1e6).contains(&self.sparsity);
-        check_setting("sparsity", self.sparsity, is_allowed, "from 0 to a million")
+        Ok(check_setting("sparsity", self.sparsity, "from 0 to a million", is_allowed)?)
     }
 }

@@ -1,10 +1,10 @@
 //! Checks and arithmetic on blocks of samples, which all the rules share.
 
+use linalg_core::checks::check_length;
 use linalg_core::{Real, RowMatrix, View, dense, parallel, simd};
-use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use crate::error::{Error, check_length};
+use crate::error::Error;
 
 /// Checks that `data` has `columns` columns of values from 0 to `limit`. Errors count its rows from
 /// `first_row`.
@@ -118,8 +118,6 @@ pub(crate) enum Draw {
 
 impl Draw {
     pub(crate) fn rng(self, seed: u64) -> ChaCha8Rng {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        rng.set_stream(self as u64);
-        rng
+        linalg_core::parallel::stream(seed, self as u64)
     }
 }

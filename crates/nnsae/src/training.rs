@@ -1,10 +1,11 @@
 //! Rounds of learning on rows in memory, and when to stop.
 
+use linalg_core::checks::check_some;
 use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
-use crate::error::{Error, check_some};
+use crate::error::Error;
 use crate::model::Network;
 use crate::samples::{self, Draw};
 use crate::{Autoencoder, Fit, Nnsae};

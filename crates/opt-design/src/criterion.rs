@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::CoreError;
 use linalg_core::View;
 
 use crate::Error;
@@ -41,8 +42,10 @@ impl Criterion {
     ) -> Result<f64, Error> {
         let candidates = candidates.into();
         if let Some(&index) = indices.iter().find(|&&index| index >= candidates.nrows()) {
-            let allowed = "below the number of candidates";
-            return Err(Error::Setting { what: "an index", value: index as f64, allowed });
+            let requirement = "below the number of candidates";
+            return Err(
+                CoreError::Setting { name: "index", value: index as f64, requirement }.into()
+            );
         }
         let problem = Problem::new(candidates, self, &Known::default(), indices.len().max(1))?;
         Ok(problem.loss(indices))

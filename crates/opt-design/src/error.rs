@@ -2,12 +2,12 @@
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A matrix is malformed or too large, or the caller cancelled.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Matrix(#[from] linalg_core::Error),
+    Core(#[from] linalg_core::Error),
     /// The projection sampler could not be set up.
     #[error(transparent)]
-    Sampler(#[from] dpp_core::Error),
+    Dpp(dpp_core::Error),
     /// An ellipsoid's shape matrix would overflow or underflow.
     #[error("column {column} has a range of {range:e}, too extreme to square: rescale it")]
     ColumnRange {
@@ -15,16 +15,6 @@ pub enum Error {
         column: usize,
         /// Its largest value less its smallest.
         range: f64,
-    },
-    /// A setting is out of range.
-    #[error("{what} is {value}, but must be {allowed}")]
-    Setting {
-        /// The setting.
-        what: &'static str,
-        /// Its value.
-        value: f64,
-        /// The values that it may take.
-        allowed: &'static str,
     },
     /// No choice of runs can tell some terms apart.
     #[error("the model cannot be estimated from these candidates: {}", describe(aliases, names))]
@@ -75,19 +65,15 @@ pub enum Error {
         /// What would be understood.
         expected: &'static str,
     },
-    /// An input has nothing in it.
-    #[error("there are no {0}")]
-    Empty(&'static str),
-    /// Two inputs disagree in size.
-    #[error("found {found} {what}, but expected {expected}")]
-    Length {
-        /// What was counted.
-        what: &'static str,
-        /// The count in the input.
-        found: usize,
-        /// The count that would fit.
-        expected: usize,
-    },
+}
+
+impl From<dpp_core::Error> for Error {
+    fn from(error: dpp_core::Error) -> Self {
+        match error {
+            dpp_core::Error::Core(error) => Self::Core(error),
+            other => Self::Dpp(other),
+        }
+    }
 }
 
 /// A column of the model matrix that is a linear combination of earlier ones.

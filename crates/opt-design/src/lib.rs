@@ -18,7 +18,7 @@ pub use error::{Alias, Error};
 pub use exact::{Design, Exact, Method};
 pub use factors::{Factor, Model, Plan, Terms};
 pub use linalg_core::{
-    Convergence, Error as MatrixError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
+    Convergence, Error as CoreError, Progress, Real, RowMatrix, Step, Stop, View, row_major,
 };
 pub use nalgebra;
 pub use rand;

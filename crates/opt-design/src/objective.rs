@@ -1,5 +1,6 @@
 //! A criterion's value and gradient at one information matrix.
 
+use crate::CoreError;
 use linalg_core::dense::{Cholesky, SymmetricEigen, multiply, multiply_add, orthogonalize_rows};
 use linalg_core::{RowMatrix, View, parallel, simd};
 
@@ -47,8 +48,13 @@ impl Objective {
     pub(crate) fn new(criterion: Criterion, target: RowMatrix) -> Result<Self, Error> {
         let criterion = match criterion {
             Criterion::Esp(order) if order == 0 || order > target.nrows() => {
-                let allowed = "from 1 to the number of the model's terms";
-                return Err(Error::Setting { what: "the ESP order", value: order as f64, allowed });
+                let requirement = "from 1 to the number of the model's terms";
+                return Err(CoreError::Setting {
+                    name: "ESP order",
+                    value: order as f64,
+                    requirement,
+                }
+                .into());
             }
             Criterion::Esp(order) if order == target.nrows() => Criterion::D,
             Criterion::Esp(1) => Criterion::A,

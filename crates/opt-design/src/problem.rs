@@ -1,7 +1,9 @@
 //! Candidates and earlier knowledge, checked and whitened.
 
+use crate::CoreError;
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{SymmetricEigen, cross_product, multiply};
-use linalg_core::{RowMatrix, View, check_memory, simd};
+use linalg_core::{RowMatrix, View, simd};
 
 use crate::objective::{Frame, Objective};
 use crate::{Criterion, Error};
@@ -36,8 +38,13 @@ impl Known<'_> {
     /// Rows whose outer products sum to the known information.
     pub(crate) fn rows(&self, terms: usize) -> Result<RowMatrix, Error> {
         if !(self.ridge.is_finite() && self.ridge >= 0.0) {
-            let allowed = "finite and at least 0";
-            return Err(Error::Setting { what: "the prior precision", value: self.ridge, allowed });
+            let requirement = "finite and at least 0";
+            return Err(CoreError::Setting {
+                name: "prior precision",
+                value: self.ridge,
+                requirement,
+            }
+            .into());
         }
         let mut rows: Vec<Vec<f64>> = Vec::new();
         if let Some(fixed) = self.fixed.filter(|fixed| fixed.nrows() > 0) {
@@ -62,7 +69,7 @@ pub(crate) fn check_width(
     expected: usize,
 ) -> Result<(), Error> {
     if matrix.ncols() != expected {
-        return Err(Error::Length { what, found: matrix.ncols(), expected });
+        return Err(CoreError::Length { what, found: matrix.ncols(), expected }.into());
     }
     matrix.largest_magnitude()?;
     Ok(())
@@ -81,8 +88,8 @@ fn square_root(matrix: View<'_, f64>) -> Result<Vec<Vec<f64>>, Error> {
     }
     let SymmetricEigen { values, vectors } = SymmetricEigen::new(scaled.view())?;
     if let Some(&value) = values.last().filter(|&&least| least < -PRIOR_NOISE * values[0]) {
-        let what = "the least eigenvalue of the prior, scaled to a unit diagonal,";
-        return Err(Error::Setting { what, value, allowed: "at least 0" });
+        let name = "least eigenvalue of the prior, scaled to a unit diagonal,";
+        return Err(CoreError::Setting { name, value, requirement: "at least 0" }.into());
     }
     let noise = values[0] * order as f64 * f64::EPSILON;
     let row = |k: usize| (0..order).map(|a| values[k].sqrt() * vectors[(k, a)] * unit(a)).collect();
@@ -99,7 +106,12 @@ impl Problem {
     ) -> Result<Self, Error> {
         let (count, terms) = (candidates.nrows(), candidates.ncols());
         if count == 0 || terms == 0 {
-            return Err(Error::Empty(if count == 0 { "candidates" } else { "terms in the model" }));
+            return Err(CoreError::Empty(if count == 0 {
+                "candidates"
+            } else {
+                "terms in the model"
+            })
+            .into());
         }
         check_terms(terms)?;
         check_memory(count, 2 * terms, "use fewer candidates or terms")?;
@@ -183,8 +195,10 @@ impl Problem {
 
 pub(crate) fn check_terms(terms: usize) -> Result<(), Error> {
     if terms > MAX_TERMS {
-        let what = "the number of the model's terms";
-        return Err(Error::Setting { what, value: terms as f64, allowed: "at most 2000" });
+        let name = "number of the model's terms";
+        return Err(
+            CoreError::Setting { name, value: terms as f64, requirement: "at most 2000" }.into()
+        );
     }
     Ok(())
 }

@@ -1,8 +1,9 @@
-use linalg_core::{RowMatrix, View, check_memory, dense};
+use crate::CoreError;
+use linalg_core::checks::{check_length, check_memory};
+use linalg_core::{RowMatrix, View, dense};
 use nalgebra::{DMatrix, DVector};
 
 use crate::Error;
-use crate::error::check_length;
 
 /// The positive semi-definite matrix CCᵀ + diag(ψ), held in O(nr).
 ///
@@ -17,7 +18,7 @@ use crate::error::check_length;
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Unchecked")
+    serde(into = "Saved", try_from = "Saved")
 )]
 pub struct Covariance {
     factor: DMatrix<f64>,
@@ -35,7 +36,13 @@ impl Covariance {
             View::from(&factor).largest_magnitude()?;
         }
         match private_variances.iter().position(|value| !(0.0..f64::INFINITY).contains(value)) {
-            Some(index) => Err(Error::PrivateVariance { index, value: private_variances[index] }),
+            Some(index) => Err(CoreError::Value {
+                what: "private variance",
+                requirement: "finite and at least 0",
+                index,
+                value: private_variances[index],
+            }
+            .into()),
             None => Ok(Self { factor, private_variances }),
         }
     }
@@ -122,17 +129,27 @@ impl Model {
 }
 
 #[cfg(feature = "serde")]
-#[derive(serde::Deserialize)]
-struct Unchecked {
-    factor: DMatrix<f64>,
-    private_variances: DVector<f64>,
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Saved {
+    factor: RowMatrix<f64>,
+    private_variances: Vec<f64>,
 }
 
 #[cfg(feature = "serde")]
-impl TryFrom<Unchecked> for Covariance {
+impl From<Covariance> for Saved {
+    fn from(Covariance { factor, private_variances }: Covariance) -> Self {
+        Self {
+            factor: RowMatrix::from_view((&factor).into()),
+            private_variances: private_variances.data.into(),
+        }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Saved> for Covariance {
     type Error = Error;
 
-    fn try_from(parts: Unchecked) -> Result<Self, Error> {
-        Self::new(parts.factor, parts.private_variances)
+    fn try_from(Saved { factor, private_variances }: Saved) -> Result<Self, Error> {
+        Self::new(factor.to_matrix(), private_variances.into())
     }
 }

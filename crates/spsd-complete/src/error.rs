@@ -5,22 +5,18 @@ use crate::Unrecoverable;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    /// A matrix is malformed or too large, or the call was cancelled.
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
-    Matrix(#[from] linalg_core::Error),
+    Core(#[from] linalg_core::Error),
     /// The blocks do not overlap enough to decide the other entries.
     #[error(transparent)]
     Unrecoverable(#[from] Unrecoverable),
-    #[error("there are {found} {what}, but {expected} are needed")]
-    Length { what: &'static str, found: usize, expected: usize },
     #[error("variable {0} is named twice in one block")]
     RepeatedVariable(usize),
     #[error("the name {0:?} stands twice in one block")]
     RepeatedName(String),
     #[error("blocks with names cannot be mixed with blocks that have only indices")]
     MixedNaming,
-    #[error("there are no variables")]
-    Empty,
     #[error("no block holds variable {0}")]
     Unobserved(usize),
     #[error("variable {0} has covariances, but no variance")]
@@ -37,10 +33,4 @@ pub enum Error {
     IdleOverlap(usize),
     #[error("block {correlations} holds correlations, but block {covariances} holds covariances")]
     MixedScales { correlations: usize, covariances: usize },
-    #[error("private variance {index} is {value}, but must be finite and at least 0")]
-    PrivateVariance { index: usize, value: f64 },
-}
-
-pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::Length { what, found, expected }) }
 }

@@ -18,6 +18,6 @@ pub use error::Error;
 pub use holdout::Validation;
 pub use layout::{Layout, Order, Overlap, RigidGroup, Unrecoverable};
 pub use linalg_core::{
-    Convergence, Error as MatrixError, Progress, Real, Step, Stop, View, row_major,
+    Convergence, Error as CoreError, Progress, Real, Step, Stop, View, row_major,
 };
 pub use nalgebra;

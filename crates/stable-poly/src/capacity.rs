@@ -1,9 +1,9 @@
 //! Gurvits's capacity.
 
+use linalg_core::checks::{check_all_non_negative, check_length};
 use linalg_core::simd::dot;
 use linalg_core::{Convergence, Stop};
 
-use crate::error::{check_length, check_non_negative};
 use crate::logs::{counts, descending, largest_magnitude};
 use crate::newton::{Point, TARGET_ROUNDING};
 use crate::polynomial::reach;
@@ -37,7 +37,7 @@ impl Solver<'_> {
     ) -> Result<Bounds, Error> {
         let (variables, multi_affine) = (polynomial.variables(), polynomial.is_multi_affine());
         check_length("entries of the target", target.len(), variables)?;
-        check_non_negative("entry of the target", target)?;
+        check_all_non_negative("entry of the target", target)?;
         let total: f64 = target.iter().sum();
         let slack = TARGET_ROUNDING * variables as f64;
         if polynomial.degree().is_some_and(|degree| (total - degree as f64).abs() > slack)

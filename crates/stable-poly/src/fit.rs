@@ -1,10 +1,11 @@
 //! Item weights from observed sets.
 
+use crate::CoreError;
 use linalg_core::Convergence;
+use linalg_core::checks::{check_items, check_non_negative};
 use linalg_core::simd::dot;
 
 use crate::capacity::face_normals;
-use crate::error::{check_set, check_setting};
 use crate::logs::counts;
 use crate::polynomial::reach;
 use crate::{Error, Polynomial, SetWeight, Solver};
@@ -63,21 +64,22 @@ impl<'a> WeightFit<'a> {
         measure: &impl SetWeight,
         sets: &[impl AsRef<[usize]>],
     ) -> Result<FittedWeights, Error> {
-        check_setting("prior", self.prior.unwrap_or(0.0))?;
+        check_non_negative("prior", self.prior.unwrap_or(0.0))?;
         if !measure.is_multi_affine() {
             return Err(Error::NotMultiAffine);
         }
         if sets.is_empty() {
-            return Err(Error::Setting {
+            return Err(CoreError::Setting {
                 name: "number of sets",
                 value: 0.0,
                 requirement: "1 or more",
-            });
+            }
+            .into());
         }
         let (items, observed) = (measure.variables(), sets.len() as f64);
         let mut log_base = 0.0;
         for (index, set) in sets.iter().enumerate() {
-            check_set(set.as_ref(), items)?;
+            check_items(set.as_ref().iter().copied(), items)?;
             log_base += measure.log_weight(set.as_ref());
             if !log_base.is_finite() {
                 return Err(Error::ImpossibleSet(index));

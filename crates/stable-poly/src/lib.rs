@@ -20,7 +20,7 @@ pub use family::{
     Product, Scaled, SpanningTrees,
 };
 pub use fit::{FittedWeights, WeightFit};
-pub use linalg_core::{Convergence, Progress, Step, Stop, row_major};
+pub use linalg_core::{Convergence, Error as CoreError, Progress, Step, Stop, row_major};
 pub use matroid::{Base, BaseCount, Counting, Matroid, Oracle};
 pub use polynomial::{Polynomial, SetWeight};
 pub use solver::{Bounds, Solver};

@@ -1,7 +1,7 @@
+use linalg_core::checks::check_length;
 use linalg_core::simd::dot;
 
 use crate::Error;
-use crate::error::check_length;
 
 /// A nonzero polynomial g with non-negative coefficients, read as a law over exponent vectors.
 ///
@@ -30,7 +30,7 @@ pub trait Polynomial {
     /// A checked [`evaluate`](Self::evaluate): the value's logarithm, and the marginals.
     ///
     /// # Errors
-    /// [`Error::Length`] or [`Error::Unresolved`].
+    /// [`CoreError::Length`](crate::CoreError::Length) or [`Error::Unresolved`].
     fn at(&self, tilt: &[f64]) -> Result<(f64, Vec<f64>), Error> {
         check_length("entries of the tilt", tilt.len(), self.variables())?;
         let mut marginals = vec![0.0; tilt.len()];

@@ -1,9 +1,9 @@
 use std::cell::RefCell;
 
+use linalg_core::checks::check_non_negative;
 use linalg_core::{Convergence, Lbfgs, Objective, Progress, Stop};
 
 use crate::Error;
-use crate::error::check_setting;
 use crate::logs::largest_magnitude;
 
 /// No optimum of coefficients in the range of `f64` lies this far out, and values there lose digits.
@@ -88,7 +88,7 @@ impl<'a> Solver<'a> {
         point: &mut Vec<f64>,
         function: impl Fn(&[f64], &mut [f64], &mut [f64]) -> f64,
     ) -> Result<Convergence, Error> {
-        check_setting("tolerance", self.tolerance)?;
+        check_non_negative("tolerance", self.tolerance)?;
         let objective =
             Preconditioned { function, curvature: RefCell::new(vec![1.0; point.len()]) };
         let lbfgs = Lbfgs {

@@ -1,8 +1,9 @@
 //! The down-up, or base-exchange, walk.
 
+use crate::CoreError;
+use linalg_core::checks::check_items;
 use rand::{Rng, RngExt};
 
-use crate::error::check_set;
 use crate::logs::normalize;
 use crate::{Error, SetWeight};
 
@@ -107,21 +108,23 @@ impl<E: Exchange> Walk<E> {
 /// `distance`, from a start whose probability has the logarithm `log_start`.
 ///
 /// # Errors
-/// [`Error::Setting`] unless `distance` is in (0, 1) and `log_start` is finite.
+/// [`CoreError::Setting`](crate::CoreError::Setting) unless `distance` is in (0, 1) and `log_start` is finite.
 pub fn mixing_steps(size: usize, log_start: f64, distance: f64) -> Result<usize, Error> {
     if !(distance > 0.0 && distance < 1.0) {
-        return Err(Error::Setting {
+        return Err(CoreError::Setting {
             name: "distance",
             value: distance,
             requirement: "between 0 and 1",
-        });
+        }
+        .into());
     }
     if !log_start.is_finite() {
-        return Err(Error::Setting {
+        return Err(CoreError::Setting {
             name: "start's log probability",
             value: log_start,
             requirement: "finite",
-        });
+        }
+        .into());
     }
     let sweeps = (-log_start).max(1.0).ln() - 2_f64.ln() - 2.0 * distance.ln();
     Ok((size as f64 * sweeps).ceil() as usize)
@@ -140,7 +143,7 @@ impl<M: SetWeight> WeightedSet<M> {
     /// # Errors
     /// `start` is not a set of positive weight.
     pub fn new(measure: M, start: &[usize]) -> Result<Self, Error> {
-        check_set(start, measure.variables())?;
+        check_items(start.iter().copied(), measure.variables())?;
         if !measure.log_weight(start).is_finite() {
             return Err(Error::ImpossibleStart);
         }

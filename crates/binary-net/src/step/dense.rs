@@ -3,7 +3,8 @@
 //! take smaller groups.
 
 use fearless_simd::prelude::*;
-use linalg_core::{RowMatrix, check_memory};
+use linalg_core::RowMatrix;
+use linalg_core::checks::check_memory;
 
 use super::{Kernel, UNITS};
 use crate::block::{Fields, TRIALS};

@@ -1,9 +1,9 @@
 use fearless_simd::Simd;
 use linalg_core::View;
+use linalg_core::checks::{check_length, check_non_negative};
 
 use super::noise::Noise;
 use crate::block::{Fields, TRIALS};
-use crate::error::{check_length, check_size};
 use crate::network::power_of_two_below;
 use crate::seed::Purpose;
 use crate::{Error, States};
@@ -57,7 +57,7 @@ pub(super) struct Drive<'a> {
 
 impl<'a> Drive<'a> {
     pub(super) fn new(input: Input<'a>, states: &States, weight_scale: f64) -> Result<Self, Error> {
-        check_size("input s.d.", input.sd)?;
+        check_non_negative("input s.d.", input.sd)?;
         let mut largest_current = 0.0;
         if let Some(currents) = input.currents {
             check_length("columns of currents", currents.ncols(), states.units())?;

@@ -6,13 +6,13 @@ mod noise;
 mod sparse;
 
 use fearless_simd::{Level, dispatch, prelude::*};
+use linalg_core::checks::check_length;
 use linalg_core::parallel;
 
 pub(crate) use dense::PADDING;
 pub use input::Input;
 
 use crate::block::{Block, Fields, TRIALS};
-use crate::error::check_length;
 use crate::network::Weights;
 use crate::{Error, Network, States};
 use input::Drive;

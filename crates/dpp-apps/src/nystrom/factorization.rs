@@ -1,6 +1,7 @@
 //! A partial Cholesky factorisation that takes its pivots a block at a time.
 
-use linalg_core::{Gram, Precision, Progress, RowMatrix, check_memory, parallel, simd};
+use linalg_core::checks::check_memory;
+use linalg_core::{Gram, Precision, Progress, RowMatrix, parallel, simd};
 
 use super::panel::{BLOCK_ROWS, Panel};
 use super::pool::Pool;

@@ -1,10 +1,11 @@
 //! The landmarks, and the map that they give to any point.
 
-use linalg_core::{Precision, Progress, Real, RowMatrix, View, check_memory, parallel};
+use linalg_core::checks::{check_length, check_memory};
+use linalg_core::{Precision, Progress, Real, RowMatrix, View, parallel};
 
 use super::factorization::{Factorization, restore_lengths};
 use super::panel::{BLOCK_ROWS, Panel};
-use crate::error::{check_length, check_overflow};
+use crate::error::check_overflow;
 use crate::{Error, Similarity};
 
 /// Rows between reports of progress.

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
+use crate::CoreError;
+use linalg_core::checks::check_length;
 use linalg_core::dense::{Cholesky, cross_product};
 use linalg_core::{Real, RowMatrix, View, simd};
 
 use super::NystromModel;
 use crate::Error;
-use crate::error::{check_filled, check_length, check_overflow};
+use crate::error::{check_filled, check_overflow};
 
 /// Rows whose features are held at once.
 const SLAB_ROWS: usize = 16_384;
@@ -34,14 +36,22 @@ impl NystromModel {
         penalty: f64,
     ) -> Result<Ridge, Error> {
         let (points, rank) = (points.into(), self.rank());
-        let unfit = |requirement| Error::Setting { name: "penalty", value: penalty, requirement };
+        let unfit = |requirement| {
+            Error::Core(CoreError::Setting { name: "penalty", value: penalty, requirement })
+        };
         if !(penalty > 0.0 && penalty.is_finite()) {
             return Err(unfit("positive and finite"));
         }
         check_filled("points", points.nrows(), points.ncols())?;
         check_length("targets", targets.len(), points.nrows())?;
         if let Some(row) = targets.iter().position(|target| !target.is_finite()) {
-            return Err(Error::Target { row, value: targets[row] });
+            return Err(CoreError::Value {
+                what: "target",
+                requirement: "finite",
+                index: row,
+                value: targets[row],
+            }
+            .into());
         }
         let mean: f64 = targets.iter().map(|target| target / targets.len() as f64).sum();
         let (mut normal, mut weights) = (RowMatrix::zeros(rank, rank), vec![0.0; rank]);

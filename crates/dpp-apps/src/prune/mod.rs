@@ -5,14 +5,15 @@ mod statistics;
 
 use dpp_core::{Dpp, Kernel, Sampling};
 use elimination::Elimination;
-use linalg_core::{Progress, Real, RowMatrix, View, check_memory, simd};
+use linalg_core::checks::{check_length, check_memory};
+use linalg_core::{Progress, Real, RowMatrix, View, simd};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::index;
 use statistics::Statistics;
 
 use crate::Error;
-use crate::error::{check_count, check_filled, check_length, check_overflow};
+use crate::error::{check_count, check_filled, check_overflow};
 
 /// DIVNET's kernel is exp(-SHARPNESS x the mean squared difference), plus JITTER on the diagonal.
 const SHARPNESS: f64 = 10.0;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use dpp_apps::{Error, Landmarks, MatrixError, Nystrom, Similarity, Step, row_major};
+use dpp_apps::{CoreError, Error, Landmarks, Nystrom, Similarity, Step, row_major};
 use nalgebra::{DMatrix, DVector};
 
 use crate::{rbf, skewed, unexplained, uniform};
@@ -25,13 +25,13 @@ fn every_rule_and_kernel_gives_the_formula_for_its_landmarks() {
                 settings = settings.bandwidth(9.0);
             }
             let found = settings.approximate(table).unwrap();
-            let (factor, bound) = (found.factor.to_dmatrix(), 1e-9 * kernel.trace());
+            let (factor, bound) = (found.factor.to_matrix(), 1e-9 * kernel.trace());
             let left = unexplained(&kernel, found.model.indices());
             assert_eq!(found.model.rank(), 40);
             assert!((&kernel - &factor * factor.transpose() - &left).amax() < bound);
             assert!((found.trace_error - left.trace()).abs() < bound);
             assert!((found.trace - kernel.trace()).abs() < bound);
-            assert!((found.model.transform(table).unwrap().to_dmatrix() - factor).amax() < bound);
+            assert!((found.model.transform(table).unwrap().to_matrix() - factor).amax() < bound);
         }
     }
 }
@@ -43,8 +43,8 @@ fn a_kernel_of_low_rank_gets_fewer_landmarks_and_stays_accurate() {
     for (points, rule) in tables.iter().flat_map(|table| Landmarks::ALL.map(|rule| (table, rule))) {
         let found = Nystrom::new(200).bandwidth(1.0).landmarks(rule).approximate(points).unwrap();
         assert!(found.model.rank() < 200 && found.factor.ncols() == found.model.rank());
-        let (fitted, kernel) = (found.factor.to_dmatrix(), rbf(points, points, 1.0));
-        for factor in [fitted, found.model.transform(points).unwrap().to_dmatrix()] {
+        let (fitted, kernel) = (found.factor.to_matrix(), rbf(points, points, 1.0));
+        for factor in [fitted, found.model.transform(points).unwrap().to_matrix()] {
             let error = (&kernel - &factor * factor.transpose()).amax();
             assert!(error < 1e-6, "{rule:?} is off by {error} in {} columns", points.ncols());
         }
@@ -56,7 +56,7 @@ fn new_points_meet_the_landmarks_exactly() {
     let (points, fresh) = (uniform(400, 5, 0), uniform(450, 5, 1));
     let found = Nystrom::new(70).bandwidth(0.8).approximate(&points).unwrap();
     let (set, features) = (found.model.indices(), found.model.transform(&fresh).unwrap());
-    let products = features.to_dmatrix() * found.factor.to_dmatrix().select_rows(set).transpose();
+    let products = features.to_matrix() * found.factor.to_matrix().select_rows(set).transpose();
     assert!((products - rbf(&fresh, &points.select_rows(set), 0.8)).amax() < 1e-11);
 }
 
@@ -78,7 +78,7 @@ fn units_offsets_layouts_and_threads_change_nothing() {
     ] {
         let other = other.unwrap();
         assert_eq!(other.model.indices(), plain.model.indices());
-        assert!((other.factor.to_dmatrix() - plain.factor.to_dmatrix()).amax() < 1e-10);
+        assert!((other.factor.to_matrix() - plain.factor.to_matrix()).amax() < 1e-10);
     }
 }
 
@@ -93,9 +93,18 @@ fn ridge_with_every_row_as_a_landmark_is_exact_kernel_ridge() {
     let expected = (rbf(&fresh, &points, 0.5) * dual).add_scalar(targets.mean());
     assert!((expected - DVector::from_vec(found)).amax() < 1e-9);
 
-    assert!(matches!(model.ridge(&points, &[1.0], 0.1), Err(Error::Length { .. })));
-    assert!(matches!(model.ridge(&points, &[f64::NAN; 60], 0.1), Err(Error::Target { .. })));
-    assert!(matches!(model.ridge(&points, &[1.0; 60], 0.0), Err(Error::Setting { .. })));
+    assert!(matches!(
+        model.ridge(&points, &[1.0], 0.1),
+        Err(Error::Core(CoreError::Length { .. }))
+    ));
+    assert!(matches!(
+        model.ridge(&points, &[f64::NAN; 60], 0.1),
+        Err(Error::Core(CoreError::Value { .. }))
+    ));
+    assert!(matches!(
+        model.ridge(&points, &[1.0; 60], 0.0),
+        Err(Error::Core(CoreError::Setting { .. }))
+    ));
 }
 
 #[test]
@@ -105,7 +114,7 @@ fn ridge_on_many_rows_solves_the_normal_equations() {
     let model = Nystrom::new(8).fit(&points).unwrap();
     let ridge = model.ridge(&points, targets.as_slice(), 2.0).unwrap();
     let misses = targets - DVector::from_vec(ridge.predict(&points).unwrap());
-    let pull = model.transform(&points).unwrap().to_dmatrix().tr_mul(&misses);
+    let pull = model.transform(&points).unwrap().to_matrix().tr_mul(&misses);
     assert!((pull - 2.0 * DVector::from_column_slice(ridge.weights())).amax() < 1e-7);
 }
 
@@ -120,15 +129,21 @@ fn bad_input_is_named() {
     assert!(matches!(settings.fit(&uniform(0, 2, 0)), Err(Error::Empty { .. })));
     assert!(matches!(linear.fit(&(&points * 0.0)), Err(Error::ZeroKernel)));
     assert!(matches!(linear.fit(&(&points * 1e200)), Err(Error::Overflow(_))));
-    assert!(matches!(linear.bandwidth(1.0).fit(&points), Err(Error::Setting { .. })));
-    assert!(matches!(model.transform(&uniform(4, 3, 0)), Err(Error::Length { .. })));
+    assert!(matches!(
+        linear.bandwidth(1.0).fit(&points),
+        Err(Error::Core(CoreError::Setting { .. }))
+    ));
+    assert!(matches!(
+        model.transform(&uniform(4, 3, 0)),
+        Err(Error::Core(CoreError::Length { .. }))
+    ));
 
     let stop = |_: Step| ControlFlow::Break(());
     let cancelled = settings.clone().progress(&stop).fit(&points).unwrap_err();
-    assert_eq!(cancelled, MatrixError::Cancelled.into());
+    assert_eq!(cancelled, CoreError::Cancelled.into());
 
     points[(250, 1)] = f64::INFINITY;
-    let expected = MatrixError::NotFinite { row: 250, column: 1, value: f64::INFINITY };
+    let expected = CoreError::NotFinite { row: 250, column: 1, value: f64::INFINITY };
     assert_eq!(settings.fit(&points).unwrap_err(), expected.clone().into());
     assert_eq!(model.transform(&points).unwrap_err(), expected.into());
 }

@@ -59,5 +59,5 @@ fn bad_input_is_refused() {
     assert!(settings().power(-1.0).score(&points).is_err());
     assert!(matches!(settings().size(0).score(&points), Err(Error::Count { .. })));
     assert!(matches!(settings().score(&uniform(0, 2, 0)), Err(Error::Empty { .. })));
-    assert!(matches!(settings().score(&(points / 0.0)), Err(Error::Matrix(_))));
+    assert!(matches!(settings().score(&(points / 0.0)), Err(Error::Core(_))));
 }

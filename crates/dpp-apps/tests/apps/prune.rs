@@ -1,5 +1,6 @@
 //! Choosing neurons, and fusing the rest.
 
+use dpp_apps::CoreError;
 use dpp_apps::{Error, Neurons, Prune, Pruned};
 use nalgebra::{DMatrix, RowDVector};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -10,7 +11,7 @@ const RULES: [Neurons; 4] =
     [Neurons::Reconstruction, Neurons::Divnet, Neurons::Importance, Neurons::Random];
 
 fn output(activations: &DMatrix<f64>, pruned: &Pruned) -> DMatrix<f64> {
-    let mut output = activations.select_columns(&pruned.kept) * pruned.outgoing.to_dmatrix();
+    let mut output = activations.select_columns(&pruned.kept) * pruned.outgoing.to_matrix();
     output.row_iter_mut().for_each(|mut row| row += RowDVector::from_row_slice(&pruned.bias_shift));
     output
 }
@@ -80,7 +81,7 @@ fn fusing_is_least_squares_under_every_rule() {
         let expected = fitted(&activations, &pruned.kept, &(&activations * &weights));
         assert!((output(&activations, &pruned) - expected).amax() < 1e-9);
         let cut = settings.fuse(false).run(&activations, &weights).unwrap();
-        assert_eq!(cut.outgoing.to_dmatrix(), weights.select_rows(&pruned.kept));
+        assert_eq!(cut.outgoing.to_matrix(), weights.select_rows(&pruned.kept));
     }
 }
 
@@ -107,7 +108,10 @@ fn few_inputs_are_fitted_and_bad_input_is_named() {
         assert!((output(&activations, &pruned) - &activations * &weights).amax() < 1e-9);
     }
     assert!(matches!(Prune::new(9).run(&activations, &weights), Err(Error::Count { .. })));
-    assert!(matches!(Prune::new(2).run(&activations, &activations), Err(Error::Length { .. })));
+    assert!(matches!(
+        Prune::new(2).run(&activations, &activations),
+        Err(Error::Core(CoreError::Length { .. }))
+    ));
     assert!(matches!(Prune::new(2).run(&layer(0, 8), &weights), Err(Error::Empty { .. })));
-    assert!(matches!(Prune::new(2).run(&activations, &(weights / 0.0)), Err(Error::Matrix(_))));
+    assert!(matches!(Prune::new(2).run(&activations, &(weights / 0.0)), Err(Error::Core(_))));
 }

@@ -13,7 +13,7 @@ fn a_saved_model_gives_the_same_features_and_damage_is_refused() {
         let model = Nystrom::new(9).similarity(similarity).fit(table).unwrap();
         let saved = to_value(&model).unwrap();
         let loaded: NystromModel = from_value(saved.clone()).unwrap();
-        let features = |model: &NystromModel| model.transform(table).unwrap().to_dmatrix();
+        let features = |model: &NystromModel| model.transform(table).unwrap().to_matrix();
         assert_eq!(features(&loaded), features(&model));
         for (place, value) in [
             ("/lower/values/0", json!(0.0)),

@@ -7,11 +7,11 @@ mod youtube;
 use std::borrow::Borrow;
 use std::sync::Arc;
 
-use linalg_core::{Gram, Progress, Real, Residual, RowMatrix, View, check_memory, dense};
+use linalg_core::checks::{check_items, check_length, check_memory, check_values};
+use linalg_core::{Gram, Progress, Real, Residual, RowMatrix, View, dense};
 pub use query::QueryMeasure;
 
 use crate::Error;
-use crate::error::{check_items, check_length, check_values};
 
 /// Up to this order, a full check of a dense kernel takes a few milliseconds.
 const CHECKED_AT_ONCE: usize = 1024;
@@ -159,7 +159,7 @@ impl<'a> Kernel<'a> {
     /// # Errors
     /// If one is out of range, or is named twice.
     pub fn check_items(&self, named: &[usize]) -> Result<(), Error> {
-        check_items(named.iter().copied(), self.len())
+        Ok(check_items(named.iter().copied(), self.len())?)
     }
 
     pub(crate) fn without(&self, items: &[usize]) -> Self {

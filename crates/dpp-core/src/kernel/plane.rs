@@ -1,7 +1,7 @@
+use linalg_core::checks::{check_items, check_memory};
 use linalg_core::dense::SymmetricEigen;
-use linalg_core::{Precision, RowMatrix, check_memory};
+use linalg_core::{Precision, RowMatrix};
 
-use crate::error::check_items;
 use crate::{Error, Kernel};
 
 impl Kernel<'_> {

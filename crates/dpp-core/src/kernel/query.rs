@@ -1,7 +1,8 @@
+use crate::CoreError;
+use linalg_core::checks::{check_length, check_values};
 use linalg_core::{Real, View, parallel, simd};
 
 use crate::Error;
-use crate::error::{check_length, check_values};
 
 /// How to score rows by their likeness to a query. Higher is always more alike.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,11 +32,12 @@ impl QueryMeasure {
         check_values("query value", query, "finite", f64::is_finite)?;
         let query_length = length(query);
         if query_length == 0.0 && self != Self::Distance {
-            return Err(Error::Setting {
+            return Err(CoreError::Setting {
                 name: "query's length",
                 value: 0.0,
                 requirement: "positive",
-            });
+            }
+            .into());
         }
         let direction: Vec<f64> = query.iter().map(|value| value / query_length).collect();
 
@@ -63,7 +65,7 @@ impl QueryMeasure {
         );
         if let Err(overflow) = check_values("score", &scores, "finite", f64::is_finite) {
             rows.largest_magnitude()?;
-            return Err(overflow);
+            return Err(overflow.into());
         }
         Ok(scores)
     }

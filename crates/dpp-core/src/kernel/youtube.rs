@@ -1,8 +1,8 @@
 use std::cmp::Ordering;
 
-use linalg_core::{RowMatrix, check_memory};
+use linalg_core::RowMatrix;
+use linalg_core::checks::{check_length, check_memory, check_setting};
 
-use crate::error::{check_length, check_setting};
 use crate::{Error, Kernel};
 
 impl<'a> Kernel<'a> {

@@ -1,8 +1,7 @@
 use std::sync::{Arc, OnceLock};
 
-use linalg_core::{
-    Gram, PivotedCholesky, Precision, Progress, Residual, RowMatrix, View, check_memory, dense,
-};
+use linalg_core::checks::check_memory;
+use linalg_core::{Gram, PivotedCholesky, Precision, Progress, Residual, RowMatrix, View, dense};
 
 use super::Factorized;
 use crate::spectrum::{Need, Route, Spectrum};

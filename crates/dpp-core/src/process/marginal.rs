@@ -1,10 +1,12 @@
 use std::sync::{Arc, OnceLock};
 
-use linalg_core::{Gram, Precision, Progress, Real, RowMatrix, View, check_memory, dense};
+use linalg_core::checks::check_memory;
+use linalg_core::logistic;
+use linalg_core::{Gram, Precision, Progress, Real, RowMatrix, View, dense};
 
 use super::likelihood::cached;
 use crate::Error;
-use crate::spectrum::{Spectrum, logistic};
+use crate::spectrum::Spectrum;
 
 /// A marginal kernel K. Items that a condition has decided have a row of zeros.
 #[derive(Debug)]

@@ -8,10 +8,10 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use factorized::Factorized;
 pub(crate) use likelihood::{Likelihood, given_pivot, trailing_triangle};
+use linalg_core::checks::{check_items, check_setting};
 use linalg_core::{Progress, Real, View};
 pub(crate) use marginal::Marginal;
 
-use crate::error::{check_items, check_setting};
 use crate::spectrum::{Coins, Need, Route, Sketch, Spectrum, log_scale_for_size};
 use crate::{Error, Kernel};
 

@@ -8,10 +8,10 @@ mod proposals;
 
 use std::fmt::Debug;
 
-use linalg_core::{check_memory, parallel};
+use linalg_core::checks::check_memory;
+use linalg_core::parallel;
+use rand::Rng;
 use rand::distr::Distribution;
-use rand::rngs::ChaCha8Rng;
-use rand::{Rng, SeedableRng};
 
 use crate::{Dpp, Error};
 
@@ -115,8 +115,7 @@ impl Sampling {
                 samples.len().saturating_mul(cost),
                 |offset, samples| {
                     for (stream, sample) in (first + offset..).zip(samples) {
-                        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-                        rng.set_stream(stream as u64);
+                        let mut rng = linalg_core::parallel::stream(seed, stream as u64);
                         *sample = sampler.sample(&mut rng);
                     }
                 },

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use linalg_core::check_memory;
+use linalg_core::checks::check_memory;
+use linalg_core::logistic;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
@@ -11,7 +12,7 @@ use super::intermediate::{Intermediate, pool_for};
 use super::projection::Projection;
 use super::{Engine, Method};
 use crate::process::{Factorized, Law, Likelihood};
-use crate::spectrum::{Outline, Route, Sketch, log_scale_for_size, logistic};
+use crate::spectrum::{Outline, Route, Sketch, log_scale_for_size};
 use crate::{Dpp, Error};
 
 /// Up to this many items, a spectrum takes about a millisecond.

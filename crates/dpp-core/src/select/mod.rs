@@ -7,10 +7,10 @@ mod queue;
 mod refine;
 mod sliding;
 
-use linalg_core::{Progress, check_memory};
+use linalg_core::Progress;
+use linalg_core::checks::{check_items, check_length, check_memory, check_setting, check_values};
 use picks::Picks;
 
-use crate::error::{check_items, check_length, check_setting, check_values};
 use crate::{Error, Kernel};
 
 /// Settings for picking the best `count` items of a kernel.

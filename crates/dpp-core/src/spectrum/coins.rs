@@ -6,6 +6,7 @@
 //! which neither overflow nor cancel.
 
 use linalg_core::RowMatrix;
+use linalg_core::{logistic, softplus};
 use rand::{Rng, RngExt};
 
 #[derive(Debug)]
@@ -131,12 +132,4 @@ pub(crate) fn log_scale_for_size(log_values: &[f64], size: f64) -> f64 {
         guess = if low < newton && newton < high { newton } else { low.midpoint(high) };
     }
     guess
-}
-
-pub(crate) fn logistic(log_odds: f64) -> f64 {
-    (1.0 + (-log_odds).exp()).recip()
-}
-
-fn softplus(value: f64) -> f64 {
-    value.max(0.0) + (-value.abs()).exp().ln_1p()
 }

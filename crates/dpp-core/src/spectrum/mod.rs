@@ -7,9 +7,10 @@ mod vectors;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use coins::{Coins, log_scale_for_size, logistic};
+pub(crate) use coins::{Coins, log_scale_for_size};
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::{Precision, Progress, RowMatrix, View, check_memory};
+use linalg_core::{Precision, Progress, RowMatrix, View};
 use sketch::dual_eigen;
 pub(crate) use sketch::{Outline, Sketch};
 pub(crate) use vectors::Eigenvectors;

@@ -1,11 +1,13 @@
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::{PivotedCholesky, Progress, Residual, RowMatrix, check_memory};
+use linalg_core::logistic;
+use linalg_core::{PivotedCholesky, Progress, Residual, RowMatrix};
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::{log_scale_for_size, logistic};
+use super::log_scale_for_size;
 use crate::Error;
 use crate::process::Likelihood;
 

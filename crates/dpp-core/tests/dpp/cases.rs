@@ -1,7 +1,7 @@
 //! Small inputs on which other libraries crash, hang or answer wrongly.
 
 use dpp_core::nalgebra::{DMatrix, DVector};
-use dpp_core::{Dpp, Error, Kernel, MatrixError, Method, Sampling, Select, Stop, row_major};
+use dpp_core::{CoreError, Dpp, Error, Kernel, Method, Sampling, Select, Stop, row_major};
 
 use crate::oracle::{self, LEVEL, Law, assert_close, enumerate, gaussian, minor, p_value};
 use crate::samplers::{METHODS, draw};
@@ -273,10 +273,10 @@ fn tiny_embeddings_still_repel() {
 #[test]
 fn nan_in_scores_or_embeddings_is_an_error() {
     let broken = Kernel::cosine(row_major(&[1.0, 0.0, 0.0, f32::NAN], 2, 2).unwrap());
-    assert!(matches!(broken, Err(Error::Matrix(MatrixError::NotFinite { row: 1, column: 1, .. }))));
+    assert!(matches!(broken, Err(Error::Core(CoreError::NotFinite { row: 1, column: 1, .. }))));
     let identity = diagonal(&[1.0; 2]);
     let picks = Select::new(1).scores(&[0.0, f64::NAN]).run(&Kernel::cosine(&identity).unwrap());
-    assert!(matches!(picks, Err(Error::Value { index: 1, .. })));
+    assert!(matches!(picks, Err(Error::Core(CoreError::Value { index: 1, .. }))));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use dpp_core::nalgebra::DMatrix;
-use dpp_core::{Dpp, Error, Kernel, MatrixError, Sampling, Select, Step, Window, row_major};
+use dpp_core::{CoreError, Dpp, Error, Kernel, Sampling, Select, Step, Window, row_major};
 
 use crate::oracle::gaussian;
 use crate::samplers::METHODS;
@@ -41,20 +41,20 @@ fn bad_kernels_are_named() {
     let dense = |entries: &[f64]| Kernel::dense(row_major(entries, 2, 2).unwrap()).unwrap_err();
     assert!(matches!(
         dense(&[1.0, 0.5, 0.4, 1.0]),
-        Error::Matrix(MatrixError::NotSymmetric { row: 1, column: 0, .. })
+        Error::Core(CoreError::NotSymmetric { row: 1, column: 0, .. })
     ));
-    assert_eq!(dense(&[1.0, 2.0, 2.0, 1.0]), MatrixError::Indefinite { eigenvalue: -1.0 }.into());
+    assert_eq!(dense(&[1.0, 2.0, 2.0, 1.0]), CoreError::Indefinite { eigenvalue: -1.0 }.into());
     assert!(matches!(
         dense(&[1.0, f64::INFINITY, 0.0, 1.0]),
-        Error::Matrix(MatrixError::NotFinite { row: 0, column: 1, .. })
+        Error::Core(CoreError::NotFinite { row: 0, column: 1, .. })
     ));
     assert!(matches!(
         Kernel::dense(&gaussian(2, 3, 0)),
-        Err(Error::Matrix(MatrixError::NotSquare { .. }))
+        Err(Error::Core(CoreError::NotSquare { .. }))
     ));
     assert!(matches!(
         Kernel::rbf(&gaussian(2, 3, 0), 0.0),
-        Err(Error::Matrix(MatrixError::Bandwidth(_)))
+        Err(Error::Core(CoreError::Bandwidth(_)))
     ));
     assert!(
         matches!(Dpp::from_marginal(&DMatrix::from_element(2, 2, 0.6)), Err(Error::MarginalAboveOne(value)) if (value - 1.2).abs() < 1e-9)
@@ -66,12 +66,12 @@ fn a_fault_in_a_large_kernel_is_an_error_from_whatever_meets_it() {
     // Every pair is valid, but the eigenvalues reach 1 - 1.8.
     let banded = |i: usize, j: usize| [1.0, 0.9].get(i.abs_diff(j)).copied().unwrap_or(0.0);
     let matrix = DMatrix::from_fn(1100, 1100, banded);
-    let is_indefinite = |error| matches!(error, Error::Matrix(MatrixError::Indefinite { .. }));
+    let is_indefinite = |error| matches!(error, Error::Core(CoreError::Indefinite { .. }));
     assert!(is_indefinite(Dpp::new(Kernel::dense(&matrix).unwrap()).unwrap_err()));
     assert!(is_indefinite(Select::new(1000).run(&Kernel::dense(&matrix).unwrap()).unwrap_err()));
 
     let holed = Kernel::from_fn(400, |i, j| if i == j { 1.0 } else { f64::NAN }).unwrap();
-    let is_not_finite = |error| matches!(error, Error::Matrix(MatrixError::NotFinite { .. }));
+    let is_not_finite = |error| matches!(error, Error::Core(CoreError::NotFinite { .. }));
     for window in [Window::All, Window::Sliding(3)] {
         assert!(is_not_finite(Select::new(5).window(window).run(&holed).unwrap_err()));
     }
@@ -93,7 +93,7 @@ fn impossible_conditions_are_errors() {
         Select::new(3).include(&[0, 1]).refine(true).run(&copies),
         Err(Error::ImpossibleCondition(1))
     );
-    assert_eq!(dpp.given(&[0], &[0]).unwrap_err(), Error::RepeatedItem(0));
+    assert_eq!(dpp.given(&[0], &[0]).unwrap_err(), Error::Core(CoreError::RepeatedItem(0)));
     assert_eq!(
         dpp.given(&[], &[2]).unwrap().given(&[2], &[]).unwrap_err(),
         Error::ImpossibleCondition(2)
@@ -121,12 +121,12 @@ fn work_past_the_limits_is_refused_at_once() {
     let kernel = Kernel::from_fn(1_000_000, |i, j| f64::from(i == j)).unwrap();
     assert!(matches!(
         Select::new(10_000).run(&kernel),
-        Err(Error::Matrix(MatrixError::TooLarge { .. }))
+        Err(Error::Core(CoreError::TooLarge { .. }))
     ));
     let dpp = Dpp::new(kernel).unwrap();
     assert!(matches!(
         Sampling::new().draws(usize::MAX).run(&dpp),
-        Err(Error::Matrix(MatrixError::TooLarge { .. }))
+        Err(Error::Core(CoreError::TooLarge { .. }))
     ));
     assert!(Sampling::new().run(&dpp.with_size(5000).unwrap()).is_err());
 }
@@ -140,9 +140,9 @@ fn long_calls_can_be_cancelled() {
     };
     assert_eq!(
         Select::new(10).progress(&stop_at_three).run(&kernel).unwrap_err(),
-        MatrixError::Cancelled.into()
+        CoreError::Cancelled.into()
     );
     let dpp = Dpp::with_progress(kernel, &stop_at_three).unwrap();
-    assert_eq!(Sampling::new().run(&dpp).unwrap_err(), MatrixError::Cancelled.into());
-    assert_eq!(dpp.inclusion_probabilities().unwrap_err(), MatrixError::Cancelled.into());
+    assert_eq!(Sampling::new().run(&dpp).unwrap_err(), CoreError::Cancelled.into());
+    assert_eq!(dpp.inclusion_probabilities().unwrap_err(), CoreError::Cancelled.into());
 }

@@ -15,7 +15,8 @@ mod power;
 
 pub use deep::{DeepFit, Network};
 pub use kronecker::{KroneckerDpp, KroneckerFit};
-use linalg_core::{Convergence, Lbfgs, Objective, RowMatrix, Stop, check_memory};
+use linalg_core::checks::check_memory;
+use linalg_core::{Convergence, Lbfgs, Objective, RowMatrix, Stop};
 pub use negatives::Negatives;
 pub use power::PowerFit;
 use rand::SeedableRng;
@@ -117,10 +118,4 @@ fn mean_size(baskets: &Baskets) -> f64 {
 fn dense_start(settings: &Learn<'_>, baskets: &Baskets) -> Result<RowMatrix, Error> {
     check_dense(baskets.items())?;
     Ok(matrices::wishart(baskets.items(), mean_size(baskets), &mut generator(settings)))
-}
-
-/// ln(1 + eˣ) and its slope.
-fn softplus(x: f64) -> (f64, f64) {
-    let tail = (-x.abs()).exp();
-    (x.max(0.0) + tail.ln_1p(), if x > 0.0 { 1.0 } else { tail } / (1.0 + tail))
 }

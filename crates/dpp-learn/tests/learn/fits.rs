@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use dpp_learn::nalgebra::DMatrix;
-use dpp_learn::{Baskets, Error, Evaluate, Kind, Learn, MatrixError, Model, Step};
+use dpp_learn::{Baskets, CoreError, Error, Evaluate, Kind, Learn, Model, Step};
 
 use crate::oracle::{exact_baskets, random_model, themed_baskets};
 
@@ -74,13 +74,16 @@ fn bad_settings_are_refused_and_a_fit_can_be_cancelled() {
     for learn in
         [Learn::new().rank(0), Learn::new().penalty(-1.0), Learn::new().tolerance(f64::NAN)]
     {
-        assert!(matches!(learn.run(&baskets), Err(Error::Setting { .. })));
+        assert!(matches!(learn.run(&baskets), Err(Error::Core(CoreError::Setting { .. }))));
     }
     let (wide, empty) = (Baskets::new(5000, [[0]]).unwrap(), Baskets::new(5, [[]]).unwrap());
-    assert!(matches!(Learn::new().kind(Kind::Full).run(&wide), Err(Error::Setting { .. })));
+    assert!(matches!(
+        Learn::new().kind(Kind::Full).run(&wide),
+        Err(Error::Core(CoreError::Setting { .. }))
+    ));
     assert_eq!(Learn::new().run(&empty), Err(Error::OnlyEmptyBaskets));
     let cancel = |_: Step| ControlFlow::Break(());
-    assert_eq!(Learn::new().progress(&cancel).run(&baskets), Err(MatrixError::Cancelled.into()));
+    assert_eq!(Learn::new().progress(&cancel).run(&baskets), Err(CoreError::Cancelled.into()));
 }
 
 #[test]

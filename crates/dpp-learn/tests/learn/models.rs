@@ -1,5 +1,6 @@
 //! Probabilities and next items, against enumeration.
 
+use dpp_learn::CoreError;
 use dpp_learn::nalgebra::DMatrix;
 use dpp_learn::{Baskets, Error, Model};
 
@@ -62,7 +63,10 @@ fn recommendations_come_best_first_and_skip_the_basket() {
     };
     assert_eq!((items(0), items(2), items(usize::MAX)), (vec![], vec![1, 3], vec![1, 3, 0]));
     assert_eq!(model.recommend(&[2], 1), Err(Error::ImpossibleBasket));
-    assert_eq!(model.recommend(&[5], 1), Err(Error::NoSuchItem { item: 5, items: 5 }));
+    assert_eq!(
+        model.recommend(&[5], 1),
+        Err(Error::Core(CoreError::NoSuch { what: "item", index: 5, count: 5 }))
+    );
 }
 
 #[test]
@@ -111,8 +115,11 @@ fn sizes_get_their_shares() {
 #[test]
 fn bad_weights_are_refused() {
     let v = DMatrix::from_element(2, 1, 1.0);
-    assert!(matches!(Model::new(&[1.0], &v), Err(Error::Length { .. })));
-    assert!(matches!(Model::new(&[1.0, -1.0], &v), Err(Error::Value { index: 1, .. })));
+    assert!(matches!(Model::new(&[1.0], &v), Err(Error::Core(CoreError::Length { .. }))));
+    assert!(matches!(
+        Model::new(&[1.0, -1.0], &v),
+        Err(Error::Core(CoreError::Value { index: 1, .. }))
+    ));
     assert!(Model::new(&[1.0, 1.0], &DMatrix::from_element(2, 1, f64::NAN)).is_err());
     assert!(Model::new(&[1.0, 1.0], &v).unwrap().with_skew(&v, &DMatrix::zeros(2, 2)).is_err());
     assert!(Model::from_kernel(&DMatrix::from_row_slice(2, 2, &[1.0, 2.0, 2.0, 1.0])).is_err());
@@ -127,7 +134,10 @@ fn baskets_are_merged_checked_and_split() {
     let (train, test) = baskets.split(0.01, 0).unwrap();
     assert_eq!((train.len(), test.len()), (3, 1));
     assert!(baskets.split(f64::NAN, 0).is_err());
-    assert_eq!(Baskets::new(2, [[2]]), Err(Error::NoSuchItem { item: 2, items: 2 }));
+    assert_eq!(
+        Baskets::new(2, [[2]]),
+        Err(Error::Core(CoreError::NoSuch { what: "item", index: 2, count: 2 }))
+    );
     assert_eq!(Baskets::new(2, [[0]; 0]), Err(Error::NoBaskets));
     let huge = Baskets::new(2000, [vec![0], Vec::from_iter(0..1001)]);
     assert_eq!(huge, Err(Error::BasketTooLarge { basket: 1, size: 1001 }));

@@ -1,3 +1,4 @@
+use dpp_learn::CoreError;
 use dpp_learn::dpp_core::Sampling;
 use dpp_learn::nalgebra::DMatrix;
 use dpp_learn::{Baskets, Error, Learn, Model};
@@ -60,11 +61,17 @@ fn bad_features_and_layers_are_errors() {
     let run = |features: &DMatrix<f64>, hidden: &[usize]| {
         Learn::new().run_deep(&baskets, features, hidden)
     };
-    assert!(matches!(run(&uniform(4, 2, 0), &[2]), Err(Error::Length { found: 4, .. })));
-    assert!(matches!(run(&features, &[0]), Err(Error::Setting { .. })));
-    assert!(matches!(run(&features, &[usize::MAX]), Err(Error::Matrix(_))));
-    assert!(matches!(run(&(&features * f64::NAN), &[2]), Err(Error::Matrix(_))));
+    assert!(matches!(
+        run(&uniform(4, 2, 0), &[2]),
+        Err(Error::Core(CoreError::Length { found: 4, .. }))
+    ));
+    assert!(matches!(run(&features, &[0]), Err(Error::Core(CoreError::Setting { .. }))));
+    assert!(matches!(run(&features, &[usize::MAX]), Err(Error::Core(_))));
+    assert!(matches!(run(&(&features * f64::NAN), &[2]), Err(Error::Core(_))));
     let network = run(&features, &[2]).unwrap().network;
-    assert!(matches!(network.model(&uniform(3, 5, 0)), Err(Error::Length { found: 5, .. })));
+    assert!(matches!(
+        network.model(&uniform(3, 5, 0)),
+        Err(Error::Core(CoreError::Length { found: 5, .. }))
+    ));
     assert!(network.model(&(&features * 1e30)).unwrap().log_probability(&[0]).unwrap().is_finite());
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use dpp_learn::{Baskets, Error, Kind, Learn, MatrixError, Model, Step, Stop};
+use dpp_learn::{Baskets, CoreError, Error, Kind, Learn, Model, Step, Stop};
 
 use crate::oracle::{Law, kernel};
 
@@ -83,6 +83,6 @@ fn a_large_catalogue_is_refused_and_a_fit_can_be_cancelled() {
     for kind in KINDS {
         let learn = Learn::new().kind(kind);
         assert!(matches!(learn.run(&large), Err(Error::TooManyForDense { items: 1_000_000, .. })));
-        assert_eq!(learn.progress(&cancel).run(&small), Err(MatrixError::Cancelled.into()));
+        assert_eq!(learn.progress(&cancel).run(&small), Err(CoreError::Cancelled.into()));
     }
 }

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use dpp_learn::CoreError;
 use dpp_learn::nalgebra::DMatrix;
 use dpp_learn::{Baskets, Error, Kind, KroneckerDpp, Learn, Model};
 use rand::distr::Distribution;
@@ -96,7 +97,7 @@ fn bad_grids_and_factors_are_errors() {
     for (rows, columns) in [(2, 2), (0, 6), (usize::MAX, 2)] {
         assert!(matches!(
             Learn::new().run_kronecker(&baskets, rows, columns),
-            Err(Error::Length { .. })
+            Err(Error::Core(CoreError::Length { .. }))
         ));
     }
     assert!(Learn::new().run_kronecker(&baskets, 2, 3).unwrap().log_likelihood > -2.0);

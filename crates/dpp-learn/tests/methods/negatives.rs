@@ -1,3 +1,4 @@
+use dpp_learn::CoreError;
 use dpp_learn::{Baskets, Error, Learn, Model, Negatives};
 
 use crate::oracle::{Law, kernel};
@@ -42,6 +43,6 @@ fn baskets_with_no_negative_and_bad_weights_are_handled() {
     }
     for weight in [-1.0, f64::NAN, f64::INFINITY] {
         let fit = Learn::new().run_contrastive(&whole, Negatives::Dynamic, weight);
-        assert!(matches!(fit, Err(Error::Setting { .. })));
+        assert!(matches!(fit, Err(Error::Core(CoreError::Setting { .. }))));
     }
 }

@@ -1,3 +1,4 @@
+use dpp_learn::CoreError;
 use dpp_learn::nalgebra::DMatrix;
 use dpp_learn::{Baskets, Error, Learn, Model};
 
@@ -63,7 +64,7 @@ fn what_cannot_show_an_exponent_is_an_error() {
     assert_eq!(exponent(&fixed, &alike), Error::UnidentifiedExponent);
     let thin = uniform(5, 1, 0);
     assert_eq!(exponent(&fixed, &(&thin * thin.transpose())), Error::SingularBasket);
-    assert!(matches!(exponent(&free, &kernel(4, 0)), Error::Length { .. }));
+    assert!(matches!(exponent(&free, &kernel(4, 0)), Error::Core(CoreError::Length { .. })));
     let singles = Baskets::new(3, [[0], [1]]).unwrap();
     assert_eq!(Learn::new().run_power(&singles).unwrap_err(), Error::UnidentifiedExponent);
 }

@@ -1,7 +1,8 @@
 //! Annealed importance sampling in the power.
 
 use dpp_core::Dpp;
-use linalg_core::{Progress, check_memory, parallel};
+use linalg_core::checks::check_memory;
+use linalg_core::{Progress, parallel};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
@@ -50,8 +51,7 @@ pub(super) fn estimate(
         return Err(Error::SetTooLarge);
     }
     let particle = |(index, set): (usize, Vec<usize>)| {
-        let mut rng = ChaCha8Rng::seed_from_u64(!seed);
-        rng.set_stream(index as u64);
+        let rng = linalg_core::parallel::stream(!seed, index as u64);
         let log_determinant = State::holding(dpp, &set).log_determinant();
         Particle { set, log_determinant, log_weight: 0.0, rng, outcome: Ok(()) }
     };

@@ -4,6 +4,7 @@ mod anneal;
 mod enumerate;
 mod polynomial;
 
+use crate::CoreError;
 use linalg_core::Progress;
 use polynomial::Conditioned;
 
@@ -86,7 +87,7 @@ impl<'a> Partition<'a> {
     pub fn estimate(&self, dpp: &PowerDpp<'_>) -> Result<Estimate, Error> {
         if self.particles < 2 {
             let (name, value) = ("number of particles", self.particles as f64);
-            return Err(dpp_core::Error::Setting { name, value, requirement: "at least 2" }.into());
+            return Err(CoreError::Setting { name, value, requirement: "at least 2" }.into());
         }
         anneal::estimate(dpp, self.particles, self.seed.unwrap_or_else(rand::random), self.progress)
     }

@@ -1,6 +1,7 @@
 //! A process as a generating polynomial.
 
-use linalg_core::{PivotedCholesky, Precision, Progress, Residual, RowMatrix, check_memory, simd};
+use linalg_core::checks::check_memory;
+use linalg_core::{PivotedCholesky, Precision, Progress, Residual, RowMatrix, simd};
 use stable_poly::{Determinantal, PartitionMatroid, Scaled, Solver};
 
 use super::{LogBounds, log_count};

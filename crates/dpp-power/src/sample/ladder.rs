@@ -55,8 +55,7 @@ impl<'a> Ladder<'a> {
         index: usize,
         count: usize,
     ) -> Result<Self, Error> {
-        let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        rng.set_stream(1 + index as u64);
+        let mut rng = linalg_core::parallel::stream(seed, 1 + index as u64);
         let (flattest, copies) =
             (&rungs.levels[rungs.levels.len() - 1], count * rungs.levels.len());
         let states = rungs.levels.iter().map(|_| State::random(dpp, flattest, copies, &mut rng));

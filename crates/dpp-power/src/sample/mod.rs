@@ -7,9 +7,9 @@ pub use diagnostic::Diagnostic;
 use diagnostic::Visit;
 pub(crate) use diagnostic::moments;
 pub(crate) use ladder::{Ladder, Rungs};
-use linalg_core::{Progress, check_memory, parallel};
+use linalg_core::checks::{check_at_least_one, check_memory};
+use linalg_core::{Progress, parallel};
 
-use crate::error::check_count;
 use crate::{Error, PowerDpp};
 
 const CHAINS: usize = 4;
@@ -102,8 +102,8 @@ impl<'a> Sampling<'a> {
     /// If a setting is zero, no set has the size or the quotas, the kernel proves invalid, the
     /// work would not fit in memory, or it is cancelled.
     pub fn run(&self, dpp: &PowerDpp<'_>) -> Result<Draws, Error> {
-        check_count("thinning", self.thinning.unwrap_or(1))?;
-        check_count("number of rungs", self.rungs.unwrap_or(1))?;
+        check_at_least_one("thinning", self.thinning.unwrap_or(1))?;
+        check_at_least_one("number of rungs", self.rungs.unwrap_or(1))?;
         let seed = self.seed.unwrap_or_else(rand::random);
         let rungs = Rungs::new(dpp, self.rungs, seed)?;
         check_memory(self.draws, dpp.included.len() + rungs.steps + 8, "ask for fewer draws")?;

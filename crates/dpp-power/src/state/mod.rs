@@ -8,7 +8,7 @@ mod table;
 mod walk;
 
 pub(crate) use level::Level;
-use linalg_core::check_memory;
+use linalg_core::checks::check_memory;
 use rand::{Rng, RngExt};
 pub(crate) use span::Span;
 pub(crate) use table::{Table, sum};

@@ -1,10 +1,11 @@
-use linalg_core::{Progress, RowMatrix, check_memory, dense, parallel, simd};
+use linalg_core::checks::{check_memory, check_setting, check_some};
+use linalg_core::{Progress, RowMatrix, dense, parallel, simd};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 use super::{Boltzmann, gibbs};
 use crate::EnergyModel;
-use crate::error::{Error, check_setting, check_some};
+use crate::error::Error;
 use crate::sleep::enumerate;
 
 /// Up to this many units, the sum over all states is as quick as annealing.
@@ -80,9 +81,8 @@ impl<'a> Annealing<'a> {
         if machine.units <= LISTED_UNITS && !self.is_always_sampled {
             return Ok(LogPartition { value: enumerate(machine, false).0, standard_error: 0.0 });
         }
-        check_setting("number of chains", self.chains as f64, self.chains >= 2, "at least 2")?;
+        check_setting("number of chains", self.chains as f64, "at least 2", self.chains >= 2)?;
         let (start, teams) = self.cool(machine, self.chains, 0)?;
-        let softplus = |bias: f64| bias.max(0.0) + (-bias.abs()).exp().ln_1p();
         let mut weights: Vec<f64> = teams.into_iter().flat_map(|team| team.log_weights).collect();
         let (largest, count) =
             (weights.iter().copied().fold(f64::MIN, f64::max), self.chains as f64);
@@ -90,7 +90,7 @@ impl<'a> Annealing<'a> {
         let mean = weights.iter().sum::<f64>() / count;
         let variance =
             weights.iter().map(|weight| (weight / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0);
-        let value = start.into_iter().map(softplus).sum::<f64>() + largest + mean.ln();
+        let value = start.into_iter().map(linalg_core::softplus).sum::<f64>() + largest + mean.ln();
         Ok(LogPartition { value, standard_error: (variance / count).sqrt() })
     }
 

@@ -8,11 +8,12 @@ mod prior;
 mod runaway;
 
 pub use annealing::{Annealing, LogPartition};
-use linalg_core::{Real, RowMatrix, Stop, View, check_memory, dense, simd};
+use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
+use linalg_core::{Real, RowMatrix, Stop, View, dense, simd};
 use nalgebra::DMatrix;
 use rand::Rng;
 
-use crate::error::{Error, check_finite, check_length, check_setting, check_some};
+use crate::error::{Error, check_finite};
 use crate::model::{check_states, mean_gradient};
 use crate::{EnergyModel, Fit, WakeSleep};
 
@@ -50,7 +51,7 @@ impl Boltzmann {
         let mut triangle = Vec::new();
         for (row, &bias) in biases.iter().enumerate() {
             let own = couplings[(row, row)];
-            check_setting("coupling of a unit to itself", own, own == 0.0, "0")?;
+            check_setting("coupling of a unit to itself", own, "0", own == 0.0)?;
             for column in 0..row {
                 let (value, mirrored) = (couplings[(row, column)], couplings[(column, row)]);
                 if (value - mirrored).abs() > tolerance {
@@ -114,7 +115,7 @@ impl Boltzmann {
 
     /// The symmetric couplings, with a zero diagonal.
     pub fn couplings(&self) -> DMatrix<f64> {
-        let mut couplings = self.matrix::<f64>().to_dmatrix();
+        let mut couplings = self.matrix::<f64>().to_matrix();
         couplings.fill_diagonal(0.0);
         couplings
     }
@@ -275,7 +276,7 @@ impl TryFrom<Vec<f64>> for Boltzmann {
         check_some("units", units)?;
         check_length("parameters", triangle.len(), row_start(units))?;
         let size = View::of_rows(&triangle, 1, triangle.len(), 0).largest_magnitude()?;
-        check_setting("largest parameter", size, size <= 1e30, "at most 1e30")?;
+        check_setting("largest parameter", size, "at most 1e30", size <= 1e30)?;
         Ok(Self { units, triangle })
     }
 }

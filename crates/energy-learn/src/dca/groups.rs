@@ -1,9 +1,10 @@
 use infomax::Density;
+use linalg_core::checks::{check_length, check_memory, check_positive, check_setting, check_some};
 use linalg_core::dense::multiply_add;
-use linalg_core::{RowMatrix, View, check_memory, simd};
+use linalg_core::{RowMatrix, View, simd};
 
 use crate::EnergyModel;
-use crate::error::{Error, check_length, check_positive, check_setting, check_some};
+use crate::error::Error;
 
 /// ε, for sources of variance about 1. A smaller one makes score matching noisy.
 pub(super) const SMOOTHING: f64 = 0.1;
@@ -42,8 +43,8 @@ impl Groups {
                 check_setting(
                     "member of a group",
                     unit as f64,
-                    unit < units,
                     "below the number of units",
+                    unit < units,
                 )?;
                 membership[(group, unit)] = 1.0;
             }

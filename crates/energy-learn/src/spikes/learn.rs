@@ -1,3 +1,4 @@
+use linalg_core::checks::{check_non_negative, check_positive, check_some};
 use linalg_core::{Convergence, Progress, Stop, parallel};
 use nalgebra::{DMatrix, DVector};
 use rand::SeedableRng;
@@ -5,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::{LARGEST_WEIGHT, Spike, SpikingLayer, Timing};
-use crate::error::{Error, check_finite, check_positive, check_size, check_some};
+use crate::error::{Error, check_finite};
 
 /// Trials in one step.
 const BATCH: usize = 16;
@@ -102,7 +103,7 @@ impl<'a> SpikeInfomax<'a> {
         let target = self.target.unwrap_or(spikes as f64 / (trials.len() * neurons) as f64);
         check_positive("target count of spikes", target)?;
         check_positive("rate", self.rate)?;
-        check_size("strength of rate control", self.control)?;
+        check_non_negative("strength of rate control", self.control)?;
         let (mut rng, mut order) = (ChaCha8Rng::seed_from_u64(self.seed), Vec::from_iter(trials));
         let (mut sensitivities, mut spike_counts) = (Vec::new(), Vec::new());
         let work = 64 * BATCH * (spikes / trials.len()).saturating_pow(2).min(1 << 24);

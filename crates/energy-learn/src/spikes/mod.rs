@@ -7,11 +7,12 @@ mod sensitivity;
 use std::f64::consts::E;
 
 pub use learn::{SpikeFit, SpikeInfomax};
+use linalg_core::checks::{check_positive, check_setting, check_some};
 use linalg_core::{RowMatrix, View};
 use nalgebra::DMatrix;
 pub use sensitivity::{Sensitivity, Timing};
 
-use crate::error::{Error, check_positive, check_setting, check_some};
+use crate::error::Error;
 
 /// The largest weight, in thresholds. It bounds the spikes that one input can cause.
 const LARGEST_WEIGHT: f64 = 100.0;
@@ -51,8 +52,8 @@ impl SpikingLayer {
         check_some("weights", weights.nrows() * weights.ncols())?;
         check_positive("time constant", time_constant)?;
         let size = weights.largest_magnitude()?;
-        check_setting("largest weight", size, size <= LARGEST_WEIGHT, "at most 100 thresholds")?;
-        Ok(Self { weights: RowMatrix::<f64>::from_view(weights).to_dmatrix(), time_constant })
+        check_setting("largest weight", size, "at most 100 thresholds", size <= LARGEST_WEIGHT)?;
+        Ok(Self { weights: RowMatrix::<f64>::from_view(weights).to_matrix(), time_constant })
     }
 
     /// Neurons x lines.
@@ -69,7 +70,7 @@ impl SpikingLayer {
         let lines = self.weights.ncols();
         for (spike, &Spike { time, line }) in inputs.iter().enumerate() {
             let is_allowed = (time / self.time_constant).abs() < 1e12;
-            check_setting("time of a spike", time, is_allowed, "within 1e12 time constants of 0")?;
+            check_setting("time of a spike", time, "within 1e12 time constants of 0", is_allowed)?;
             if line >= lines {
                 return Err(Error::NoSuchLine { spike, line, lines });
             }

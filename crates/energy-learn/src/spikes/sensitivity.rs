@@ -4,8 +4,9 @@
 //! left of the reset of an earlier spike m. Differentiating gives S T = D, in which Dₖₗ = w R'ₖₗ and
 //! S has the potential's slopes on its diagonal and -ρ below it. Gradients go back through Sᵀ.
 
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{Cholesky, multiply};
-use linalg_core::{RowMatrix, check_memory, simd};
+use linalg_core::{RowMatrix, simd};
 use nalgebra::DMatrix;
 
 use super::{Spike, SpikingLayer};

@@ -191,7 +191,7 @@ fn a_short_fit_of_many_busy_units_keeps_their_shared_swings() {
     let (gains, noise) = (uniform(3000, 1, 0), uniform(3000, 100, 1));
     let words = noise.map_with_location(|row, _, value| f32::from(value < 0.4 * gains[row]));
     let spread = |machine: Boltzmann| {
-        let dreams = Annealing::new().effort(2, 100).sample(&machine, 1000).unwrap().to_dmatrix();
+        let dreams = Annealing::new().effort(2, 100).sample(&machine, 1000).unwrap().to_matrix();
         (dreams.column_sum().variance() / words.column_sum().variance()).sqrt()
     };
     let (settings, start) =

@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 
 use energy_learn::infomax::{Ica, Method, Sources};
 use energy_learn::nalgebra::{DMatrix, Matrix2, Vector2};
-use energy_learn::{EnergyModel, Error, MatrixError, Sleep, Step, Stop, WakeSleep, World};
+use energy_learn::{CoreError, EnergyModel, Error, Sleep, Step, Stop, WakeSleep, World};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -70,7 +70,7 @@ fn both_kinds_of_chain_find_a_gaussians_mean_and_precision() {
     }
     let cancel = |_: Step| ControlFlow::Break(());
     let cancelled = WakeSleep::new().progress(&cancel).fit(gaussian(0.0), &data).err();
-    assert_eq!(cancelled, Some(MatrixError::Cancelled.into()));
+    assert_eq!(cancelled, Some(CoreError::Cancelled.into()));
 }
 
 #[test]

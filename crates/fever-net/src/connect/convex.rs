@@ -2,11 +2,11 @@
 //!
 //! Each constraint or penalty has its own copy of E or N, whose update is a clip or a shrinkage.
 
+use linalg_core::checks::{check_positive, check_setting};
 use linalg_core::dense::{self, SymmetricEigen};
 use linalg_core::{Convergence, Progress, RowMatrix, Stop, View};
 use nalgebra::DMatrix;
 
-use crate::error::{check_positive, check_setting};
 use crate::network::{Sparse, Weights};
 use crate::{Dictionary, Error};
 
@@ -31,7 +31,7 @@ pub(super) fn solve(
         neurons <= MOST_NEURONS,
     )?;
     let stiffness = 30.0 * excitation_cost;
-    let features = dictionary.in_unit_scale().0.to_dmatrix();
+    let features = dictionary.in_unit_scale().0.to_matrix();
     // The misfit's own step closes this share of the gap between E - N and the identity.
     let closing = spectral_map(&product(&features, &features.transpose()), |value| {
         value / (value + stiffness * 2.0 / 3.0)
@@ -85,7 +85,7 @@ pub(super) fn solve(
 }
 
 fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
-    dense::multiply(left.into(), right.into()).to_dmatrix()
+    dense::multiply(left.into(), right.into()).to_matrix()
 }
 
 /// A function of a positive semi-definite matrix, through its eigenvalues.
@@ -98,5 +98,5 @@ fn spectral_map(
     let weighted = RowMatrix::from_fn(values.len(), values.len(), |row, column| {
         mapped[row] * vectors[(row, column)]
     });
-    Ok(dense::multiply(vectors.view().transpose(), weighted.view()).to_dmatrix())
+    Ok(dense::multiply(vectors.view().transpose(), weighted.view()).to_matrix())
 }

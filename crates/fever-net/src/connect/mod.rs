@@ -3,9 +3,9 @@
 mod convex;
 mod inhibition;
 
-use linalg_core::{Progress, RowMatrix, check_memory, simd};
+use linalg_core::checks::{check_memory, check_positive, check_setting};
+use linalg_core::{Progress, RowMatrix, simd};
 
-use crate::error::{check_positive, check_setting};
 use crate::homotopy::{Outcome, Problem, Targets};
 use crate::network::{Sparse, Weights};
 use crate::{Dictionary, Error, Network};

@@ -1,14 +1,14 @@
 //! Dictionaries learned by sparse coding, as Olshausen and Field learned V1's from photographs.
 
+use linalg_core::checks::{check_memory, check_positive, check_setting};
 use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::{Progress, Real, RowMatrix, View, check_memory, simd};
+use linalg_core::{Progress, Real, RowMatrix, View, simd};
 use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::{Dictionary, check_size, gaussian, normalize};
 use crate::Error;
-use crate::error::{check_positive, check_setting};
 use crate::homotopy::{Outcome, Problem, Targets};
 
 /// Settings for learning unit features of which each sample needs only a few.
@@ -148,5 +148,5 @@ pub fn whitened_patches(
         );
     }
     let whitening = dense::multiply(vectors.view().transpose(), vectors.view());
-    Ok(dense::multiply(patches.view(), whitening.view()).to_dmatrix())
+    Ok(dense::multiply(patches.view(), whitening.view()).to_matrix())
 }

@@ -4,15 +4,16 @@ mod learn;
 
 use std::f64::consts::{PI, TAU};
 
+use crate::CoreError;
 pub use learn::{SparseCoding, whitened_patches};
-use linalg_core::{Progress, Real, RowMatrix, View, check_memory, dense, simd};
+use linalg_core::checks::{check_length, check_memory};
+use linalg_core::{Progress, Real, RowMatrix, View, dense, simd};
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use crate::Error;
-use crate::error::check_length;
 use crate::homotopy::{Outcome, Problem, Targets};
 
 /// A dimension counts if more than this share of its length is new. Ignoring the others lets the
@@ -97,7 +98,7 @@ impl Dictionary {
 
     /// The features, one a row.
     pub fn to_matrix(&self) -> DMatrix<f64> {
-        self.features.to_dmatrix()
+        self.features.to_matrix()
     }
 
     /// The stimulus that each row of `activity` represents.
@@ -108,7 +109,7 @@ impl Dictionary {
         let activity = activity.into();
         check_length("activities in a row", activity.ncols(), self.neurons())?;
         activity.largest_magnitude()?;
-        Ok(dense::multiply(activity, self.features.view()).to_dmatrix())
+        Ok(dense::multiply(activity, self.features.view()).to_matrix())
     }
 
     /// The activity of least total size that represents `stimulus`; few neurons take part.
@@ -155,7 +156,7 @@ impl Dictionary {
     fn from_rows(features: RowMatrix) -> Result<Self, Error> {
         let largest = features.view().largest_magnitude()?;
         if largest == 0.0 {
-            return Err(Error::Empty);
+            return Err(CoreError::Empty("features other than zero").into());
         }
         let mut remaining = Vec::new();
         for dimension in 0..features.ncols() {

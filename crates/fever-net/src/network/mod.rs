@@ -7,14 +7,14 @@ mod sparse;
 mod weights;
 
 pub(crate) use krylov::{Krylov, rightmost_modes};
+use linalg_core::checks::{check_length, check_memory};
 use linalg_core::dense::{self, GeneralEigen};
-use linalg_core::{Convergence, Progress, Real, RowMatrix, View, check_memory, simd};
+use linalg_core::{Convergence, Progress, Real, RowMatrix, View, simd};
 use nalgebra::{Complex, DMatrix};
 pub(crate) use sparse::Sparse;
 pub(crate) use weights::Weights;
 
 use crate::dictionary::gaussian;
-use crate::error::check_length;
 use crate::{Census, Dictionary, Error};
 
 /// Neurons with features, and the weights L between them. Entry (i, j) goes from neuron j to
@@ -91,8 +91,8 @@ impl Network {
     pub fn interneurons(&self) -> Option<Interneurons> {
         let Weights { inputs, outputs, has_interneurons, .. } = &self.weights;
         has_interneurons.then(|| Interneurons {
-            inputs: inputs.to_dmatrix(),
-            outputs: outputs.to_dmatrix().transpose(),
+            inputs: inputs.to_matrix(),
+            outputs: outputs.to_matrix().transpose(),
         })
     }
 

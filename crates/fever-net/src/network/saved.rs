@@ -1,19 +1,18 @@
 //! The form in which a network is serialised, and its check on the way back.
 
+use linalg_core::checks::{check_length, check_setting};
 use linalg_core::{RowMatrix, View};
-use nalgebra::DMatrix;
 
 use super::{Network, Sparse, Weights};
-use crate::error::{check_length, check_setting};
 use crate::{Dictionary, Error};
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Saved {
-    features: DMatrix<f64>,
+    features: RowMatrix<f64>,
     /// Each sender's receivers, in ascending order, and weights.
     outgoing: Vec<Vec<(usize, f64)>>,
-    inhibitory_inputs: DMatrix<f64>,
-    inhibitory_outputs: DMatrix<f64>,
+    inhibitory_inputs: RowMatrix<f64>,
+    inhibitory_outputs: RowMatrix<f64>,
     has_interneurons: bool,
     intended_fade: f64,
 }
@@ -21,12 +20,12 @@ pub(super) struct Saved {
 impl From<Network> for Saved {
     fn from(Network { dictionary, weights, intended_fade, .. }: Network) -> Self {
         Self {
-            features: dictionary.to_matrix(),
+            features: RowMatrix::from_view((&dictionary.to_matrix()).into()),
             outgoing: (0..weights.len())
                 .map(|sender| weights.outgoing.line(sender).collect())
                 .collect(),
-            inhibitory_inputs: weights.inputs.to_dmatrix(),
-            inhibitory_outputs: weights.outputs.to_dmatrix(),
+            inhibitory_inputs: weights.inputs.clone(),
+            inhibitory_outputs: weights.outputs.clone(),
             has_interneurons: weights.has_interneurons,
             intended_fade,
         }

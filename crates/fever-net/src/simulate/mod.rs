@@ -7,11 +7,11 @@ mod spikes;
 
 use std::fmt;
 
-use linalg_core::{Progress, RowMatrix, View, check_memory, parallel};
+use linalg_core::checks::{check_length, check_memory, check_positive, check_setting};
+use linalg_core::{Progress, RowMatrix, View, parallel};
 pub use recording::Recording;
 
 use crate::dictionary::gaussian;
-use crate::error::{check_length, check_positive, check_setting};
 use crate::{Error, Network};
 
 /// Trials that rate units run side by side, one a vector lane.

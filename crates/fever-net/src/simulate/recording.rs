@@ -1,8 +1,8 @@
+use linalg_core::checks::check_length;
 use linalg_core::{RowMatrix, dense, simd};
 use nalgebra::DMatrix;
 
 use super::Units;
-use crate::error::check_length;
 use crate::{Error, Network};
 
 /// The result of [`Simulate::run`](crate::Simulate::run).
@@ -63,7 +63,7 @@ impl Recording {
     /// # Panics
     /// If there is no such trial.
     pub fn activity(&self, trial: usize) -> DMatrix<f64> {
-        self.trials[trial].0.to_dmatrix()
+        self.trials[trial].0.to_matrix()
     }
 
     /// One trial's spikes, if the units spike: the count of each ON cell, a row for each interval.
@@ -71,13 +71,13 @@ impl Recording {
     /// # Panics
     /// If there is no such trial.
     pub fn spikes(&self, trial: usize) -> Option<DMatrix<f64>> {
-        self.trials[trial].1.as_ref().map(RowMatrix::to_dmatrix)
+        self.trials[trial].1.as_ref().map(RowMatrix::to_matrix)
     }
 
     /// The peri-stimulus time histogram: each neuron's rate, averaged over the trials, with a row
     /// for each interval. It is the ON cell's spikes a time constant, or f(a) at the interval's end.
     pub fn psth(&self) -> DMatrix<f64> {
-        self.psth.to_dmatrix()
+        self.psth.to_matrix()
     }
 
     /// The most that the stimulus moves in any trial, relative to its first length. For a network

@@ -1,6 +1,6 @@
 use linalg_core::{RowMatrix, simd};
+use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
 use rand_distr::{Exp1, Poisson};
 
 use super::Clock;
@@ -17,8 +17,7 @@ pub(super) fn run(
     trial: usize,
 ) -> (RowMatrix, Option<RowMatrix>) {
     let neurons = start.len();
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(trial as u64 + 1);
+    let mut rng = linalg_core::parallel::stream(seed, trial as u64 + 1);
     let (mut activity, mut counts) = (
         RowMatrix::zeros(clock.intervals + 1, neurons),
         RowMatrix::zeros(clock.intervals, neurons),

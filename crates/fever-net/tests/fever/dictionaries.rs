@@ -1,3 +1,4 @@
+use fever_net::CoreError;
 use fever_net::nalgebra::DMatrix;
 use fever_net::{Dictionary, Error, SparseCoding, whitened_patches};
 
@@ -25,7 +26,7 @@ fn patches_come_out_white_and_without_their_mean() {
         (patches.tr_mul(&patches) / 500.0 - DMatrix::identity(9, 9).add_scalar(-1.0 / 9.0)).amax()
             < 1e-9
     );
-    assert!(matches!(whitened_patches(&[], 3, 5, 0), Err(Error::Setting { .. })));
+    assert!(matches!(whitened_patches(&[], 3, 5, 0), Err(Error::Core(CoreError::Setting { .. }))));
 }
 
 #[test]
@@ -45,11 +46,14 @@ fn a_stimulus_is_encoded_by_few_neurons_and_decoded_again() {
 
 #[test]
 fn empty_broken_and_huge_dictionaries_are_refused() {
-    assert_eq!(Dictionary::new(&DMatrix::<f32>::zeros(3, 2)).unwrap_err(), Error::Empty);
-    assert_eq!(Dictionary::random(0, 5, 0).unwrap_err(), Error::Empty);
-    assert!(matches!(
-        Dictionary::new(&DMatrix::from_element(3, 2, f64::NAN)),
-        Err(Error::Matrix(_))
-    ));
-    assert!(matches!(Dictionary::gabor(1 << 20, usize::MAX, 0), Err(Error::Matrix(_))));
+    assert_eq!(
+        Dictionary::new(&DMatrix::<f32>::zeros(3, 2)).unwrap_err(),
+        Error::Core(CoreError::Empty("features other than zero"))
+    );
+    assert_eq!(
+        Dictionary::random(0, 5, 0).unwrap_err(),
+        Error::Core(CoreError::Empty("features other than zero"))
+    );
+    assert!(matches!(Dictionary::new(&DMatrix::from_element(3, 2, f64::NAN)), Err(Error::Core(_))));
+    assert!(matches!(Dictionary::gabor(1 << 20, usize::MAX, 0), Err(Error::Core(_))));
 }

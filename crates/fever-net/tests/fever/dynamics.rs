@@ -1,3 +1,4 @@
+use fever_net::CoreError;
 use fever_net::nalgebra::DMatrix;
 use fever_net::{Connect, Dictionary, Error, Network, Rule, Simulate, Units};
 
@@ -159,7 +160,10 @@ fn runaway_activity_and_bad_settings_are_errors() {
         Simulate::new(1.0).step(0.0),
         Simulate::new(1e300),
     ] {
-        assert!(matches!(settings.run_from_random(&network), Err(Error::Setting { .. })));
+        assert!(matches!(
+            settings.run_from_random(&network),
+            Err(Error::Core(CoreError::Setting { .. }))
+        ));
     }
     assert_eq!(
         Simulate::new(1.0).run(&network, &DMatrix::<f64>::zeros(1, 2)).unwrap().activity(0).amax(),

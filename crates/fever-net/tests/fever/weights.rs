@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use fever_net::nalgebra::DMatrix;
-use fever_net::{Connect, Dictionary, Error, MatrixError, Network, Rule, Step, Stop};
+use fever_net::{Connect, CoreError, Dictionary, Error, Network, Rule, Step, Stop};
 use itertools::Itertools;
 
 use crate::{connect, misfit, random};
@@ -293,7 +293,7 @@ fn weights_ignore_the_threads_and_can_be_cancelled() {
     let cancel = |_: Step| ControlFlow::Break(());
     assert_eq!(
         Connect::new().progress(&cancel).run(&dictionary).unwrap_err(),
-        MatrixError::Cancelled.into()
+        CoreError::Cancelled.into()
     );
 }
 

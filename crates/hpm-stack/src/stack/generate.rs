@@ -1,11 +1,10 @@
 //! Sampling a continuation.
 
-use linalg_core::check_memory;
+use linalg_core::checks::{check_memory, check_setting};
 use rand::{Rng, RngExt};
 
 use super::outlook::Outlook;
 use super::{BATCH, Stack};
-use crate::error::check_setting;
 use crate::math::{Purpose, random};
 use crate::{Error, Progress};
 
@@ -25,14 +24,14 @@ impl Stack {
         temperature: f64,
         seed: u64,
     ) -> Result<Vec<u32>, Error> {
-        self.generate_with(prompt, length, temperature, seed, Progress::default())
+        self.generate_with_progress(prompt, length, temperature, seed, Progress::default())
     }
 
     /// [`generate`](Self::generate), watched by `progress`.
     ///
     /// # Errors
     /// Also if cancelled.
-    pub fn generate_with<'a, S: Copy + Into<u32>>(
+    pub fn generate_with_progress<'a, S: Copy + Into<u32>>(
         &self,
         prompt: &[S],
         length: usize,
@@ -41,7 +40,7 @@ impl Stack {
         progress: impl Into<Progress<'a>>,
     ) -> Result<Vec<u32>, Error> {
         let is_valid = temperature >= 0.0 && temperature.is_finite();
-        check_setting("temperature", temperature, is_valid, "finite and not negative")?;
+        check_setting("temperature", temperature, "finite and not negative", is_valid)?;
         check_memory(length, 1, "generate fewer symbols")?;
         self.check(prompt)?;
         let (progress, total) = (progress.into(), prompt.len() + length);

@@ -108,14 +108,14 @@ impl Stack {
     /// # Errors
     /// If a symbol is outside the alphabet. Then none is learned.
     pub fn learn<S: Copy + Into<u32>>(&mut self, symbols: &[S]) -> Result<Report, Error> {
-        self.learn_with(symbols, Progress::default())
+        self.learn_with_progress(symbols, Progress::default())
     }
 
     /// [`learn`](Self::learn), watched by `progress`.
     ///
     /// # Errors
     /// Also if cancelled. The stack then keeps what it has [`seen`](Self::seen), and can go on.
-    pub fn learn_with<'a, S: Copy + Into<u32>>(
+    pub fn learn_with_progress<'a, S: Copy + Into<u32>>(
         &mut self,
         symbols: &[S],
         progress: impl Into<Progress<'a>>,

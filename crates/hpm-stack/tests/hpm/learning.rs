@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use hpm_stack::{Error, Hpm, MatrixError, Score, Step, Wiring};
+use hpm_stack::{CoreError, Error, Hpm, Score, Step, Wiring};
 
 use crate::{Outcome, designs, prose, uniform};
 
@@ -127,7 +127,7 @@ fn a_cancelled_stack_goes_on_as_if_never_stopped() -> Outcome {
     whole.learn(&text)?;
     let stop =
         |step: Step| if step.done > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    assert_eq!(stopped.learn_with(&text, &stop), Err(MatrixError::Cancelled.into()));
+    assert_eq!(stopped.learn_with_progress(&text, &stop), Err(CoreError::Cancelled.into()));
     assert!((1..3000).contains(&stopped.seen()));
     stopped.learn(&text[stopped.seen() as usize..])?;
     assert_eq!(stopped.probabilities(), whole.probabilities());
@@ -139,7 +139,7 @@ fn bad_input_is_refused_before_anything_is_learned() -> Outcome {
     let good = Hpm::new(3);
     let sizes = [Hpm::new(0), Hpm::new(usize::MAX), good.memory_limit(100)];
     for bad in sizes.into_iter().chain([good.layers(0), good.layers(17)]) {
-        assert!(matches!(bad.start(), Err(Error::Setting { .. })), "{bad:?}");
+        assert!(matches!(bad.start(), Err(Error::Core(CoreError::Setting { .. }))), "{bad:?}");
     }
     let mut stack = good.start()?;
     let refusal = Error::Symbol { symbol: 3, position: 2, alphabet: 3 };

@@ -1,10 +1,11 @@
+use linalg_core::checks::{check_positive, check_setting, check_some};
 use linalg_core::{Convergence, Progress, Real, Stop, View};
 use nalgebra::DMatrix;
 
 use super::levels::{self, Level};
 use super::stft::{LONGEST_WINDOW, Stft};
 use super::wiener;
-use crate::error::{Error, check_positive, check_setting, check_some};
+use crate::error::Error;
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::outputs::{Outputs, check_shape};
 use crate::iva::{Demixing, Iva, Model, Update};
@@ -161,7 +162,7 @@ impl<'a> Separator<'a> {
         if let Some(seconds) = self.window {
             let fits = seconds * rate <= samples.min(LONGEST_WINDOW) as f64;
             let allowed = "no longer than the recording, or than 1048576 samples";
-            check_setting("window in seconds", seconds, fits, allowed)?;
+            check_setting("window in seconds", seconds, allowed, fits)?;
         }
         let longest = (samples * OVERLAP / (LEAST_FRAMES * channels)).min(LONGEST_WINDOW);
         let wanted =
@@ -176,7 +177,7 @@ impl<'a> Separator<'a> {
         let iva = Iva::new().tolerance(TOLERANCE).leading_bins(speech_bins).progress(self.progress);
         let mut total = Convergence { stop: Stop::IterationLimit, iterations: 0, residual: 0.0 };
         for (task, model, update, sweeps) in STAGES {
-            let stage = iva.model(model).update(update).max_sweeps(sweeps);
+            let stage = iva.model(model).update(update).max_iterations(sweeps);
             let (last, _) = stage.descend(outputs, task)?;
             total = Convergence { iterations: total.iterations + last.iterations, ..last };
         }

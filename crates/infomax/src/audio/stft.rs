@@ -2,14 +2,15 @@ use std::f64::consts::PI;
 use std::fmt;
 use std::sync::Arc;
 
+use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
 use linalg_core::parallel::{for_each_chunk, map_ranges};
 use linalg_core::simd::vectorized;
-use linalg_core::{Progress, Real, View, check_memory};
+use linalg_core::{Progress, Real, View};
 use nalgebra::DMatrix;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
 use super::levels::Level;
-use crate::error::{Error, check_length, check_setting, check_some};
+use crate::error::Error;
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::{Complex, Spectrogram};
 
@@ -47,9 +48,9 @@ impl Stft {
     /// Unless the window is even and at most 2²⁰, and the hop is from 1 to half of it.
     pub fn new(window: usize, hop: usize) -> Result<Self, Error> {
         let is_allowed = window.is_multiple_of(2) && (2..=LONGEST_WINDOW).contains(&window);
-        check_setting("window", window as f64, is_allowed, "even, and from 2 to 1048576 samples")?;
+        check_setting("window", window as f64, "even, and from 2 to 1048576 samples", is_allowed)?;
         let is_allowed = (1..=window / 2).contains(&hop);
-        check_setting("hop", hop as f64, is_allowed, "from 1 to half the window")?;
+        check_setting("hop", hop as f64, "from 1 to half the window", is_allowed)?;
         let hann: Vec<f64> =
             (0..window).map(|at| (PI * at as f64 / window as f64).sin().powi(2)).collect();
         let overlap = |at| hann.iter().skip(at).step_by(hop).map(|value| value * value).sum();

@@ -1,6 +1,7 @@
 use super::groups::{Group, evaluate};
 use super::{Density, Profile};
-use crate::error::{Error, check_positive, check_setting, check_some};
+use crate::error::Error;
+use linalg_core::checks::{check_positive, check_setting, check_some};
 
 /// The most sources in a joint density: far more than any fit can hold.
 const MOST_SOURCES: usize = 1 << 20;
@@ -44,7 +45,7 @@ impl Radial {
             }
             let end = dimension.saturating_add(size);
             let is_allowed = end <= MOST_SOURCES;
-            check_setting("number of sources", end as f64, is_allowed, "at most 2^20")?;
+            check_setting("number of sources", end as f64, "at most 2^20", is_allowed)?;
             groups.push(Group { members: (dimension..end).collect(), profile, power: 1.0 });
             dimension = end;
         }

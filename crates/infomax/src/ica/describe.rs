@@ -1,9 +1,10 @@
 //! What tells one component from another.
 
+use linalg_core::checks::{check_length, check_some};
 use linalg_core::{Real, RowMatrix, View, parallel, simd};
 
 use super::{Ica, Unmixing};
-use crate::error::{Error, check_length, check_some};
+use crate::error::Error;
 use crate::layer::{highpass, map_rows};
 
 impl Ica<'_> {

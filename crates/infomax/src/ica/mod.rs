@@ -5,13 +5,14 @@ mod search;
 mod unmixing;
 
 pub use describe::kurtosis;
+use linalg_core::checks::{check_length, check_positive, check_setting, check_some};
 use linalg_core::{Convergence, Progress, Real, View};
 use nalgebra::DMatrix;
 pub use unmixing::Unmixing;
 pub(crate) use unmixing::apply;
 
 use crate::Density;
-use crate::error::{Error, check_length, check_positive, check_setting, check_some};
+use crate::error::Error;
 use crate::layer::Whitening;
 
 /// How the likelihood is maximised.
@@ -207,8 +208,8 @@ impl<'a> Ica<'a> {
             check_setting(
                 "high-pass cutoff",
                 cutoff,
-                is_allowed,
                 "positive, and under half the rate",
+                is_allowed,
             )?;
         }
         if let Some(start) = self.start {

@@ -116,5 +116,5 @@ impl<'a> Ica<'a> {
 }
 
 fn rotation(matrix: &DMatrix<f64>) -> Result<DMatrix<f64>, Error> {
-    Ok(dense::nearest_orthogonal(matrix.into())?.to_dmatrix())
+    Ok(dense::nearest_orthogonal(matrix.into())?.to_matrix())
 }

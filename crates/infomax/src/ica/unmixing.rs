@@ -1,7 +1,9 @@
+use crate::CoreError;
+use linalg_core::checks::{check_length, check_some};
 use linalg_core::{Real, RowMatrix, View, simd};
 use nalgebra::DMatrix;
 
-use crate::error::{Error, check_length, check_some};
+use crate::error::Error;
 use crate::layer::{Whitening, map_rows};
 
 /// Channels as linear mixtures of sources: x = mixing × sources + mean, in the channels' own units.
@@ -28,7 +30,7 @@ impl Unmixing {
     pub fn new<'a>(unmixing: impl Into<View<'a, f64>>, mean: &[f64]) -> Result<Self, Error> {
         let unmixing = unmixing.into();
         let size = unmixing.largest_magnitude()?;
-        let unmixing = RowMatrix::<f64>::from_view(unmixing).to_dmatrix();
+        let unmixing = RowMatrix::<f64>::from_view(unmixing).to_matrix();
         check_some("components", unmixing.len())?;
         let (basis, triangle) = (unmixing.transpose() / size).qr().unpack();
         let is_regular = triangle.is_square() && triangle.diagonal().abs().min() > 1e-14;
@@ -163,7 +165,7 @@ impl Unmixing {
     ) -> Result<RowMatrix<T>, Error> {
         let (count, channels) = (self.components(), self.mean.len());
         if let Some(&component) = components.iter().find(|&&component| component >= count) {
-            return Err(Error::NoSuchComponent { component, count });
+            return Err(CoreError::NoSuch { what: "component", index: component, count }.into());
         }
         let removed: Vec<usize> = (0..count).filter(|index| components.contains(index)).collect();
         let projection = self.mixing.select_columns(&removed) * self.unmixing.select_rows(&removed);
@@ -223,6 +225,6 @@ impl TryFrom<Saved> for Unmixing {
     type Error = Error;
 
     fn try_from(saved: Saved) -> Result<Self, Error> {
-        Self::checked(saved.mean, saved.unmixing.to_dmatrix(), saved.mixing.to_dmatrix())
+        Self::checked(saved.mean, saved.unmixing.to_matrix(), saved.mixing.to_matrix())
     }
 }

@@ -1,10 +1,11 @@
 use fearless_simd::{Level, dispatch};
+use linalg_core::checks::{check_length, check_some};
 use linalg_core::parallel::for_each_chunk;
 use nalgebra::DMatrix;
 
 use super::lanes::{Complexes, LANES, Pack};
 use super::{Complex, Spectrogram};
-use crate::error::{Error, check_length};
+use crate::error::Error;
 
 /// A matrix for each frequency bin that turns channels into sources, each as the reference channel
 /// hears it.
@@ -126,7 +127,7 @@ impl TryFrom<Saved> for Demixing {
 
     fn try_from(Saved { bins, sources, channels, filters: parts }: Saved) -> Result<Self, Error> {
         let size = sources.saturating_mul(channels);
-        crate::error::check_some("filters", bins.min(size))?;
+        check_some("filters", bins.min(size))?;
         check_length("filter values", parts.len(), bins.saturating_mul(size).saturating_mul(2))?;
         linalg_core::View::of_rows(&parts, bins, 2 * size, 2 * size).largest_magnitude()?;
         let mut filters = vec![Complexes::default(); bins.div_ceil(LANES) * size];

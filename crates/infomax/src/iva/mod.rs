@@ -16,6 +16,7 @@ mod update;
 
 pub use demixing::Demixing;
 use lanes::LANES;
+use linalg_core::checks::{check_positive, check_setting};
 use linalg_core::{Convergence, Progress, Stop};
 pub use model::{Model, SourceModel};
 use nalgebra::DMatrix;
@@ -24,7 +25,7 @@ pub use spectrogram::Spectrogram;
 use sweep::{Coupling, Sweeper};
 pub use update::Update;
 
-use crate::error::{Error, check_positive, check_setting};
+use crate::error::Error;
 
 /// The numbers in a spectrogram.
 pub type Complex = nalgebra::Complex<f32>;
@@ -38,7 +39,7 @@ pub struct Iva<'a> {
     sources: Option<usize>,
     reference: Option<usize>,
     start: Option<&'a Demixing>,
-    max_sweeps: usize,
+    max_iterations: usize,
     tolerance: f64,
     leading_bins: usize,
     progress: Progress<'a>,
@@ -78,7 +79,7 @@ impl<'a> Iva<'a> {
             sources: None,
             reference: None,
             start: None,
-            max_sweeps: 100,
+            max_iterations: 100,
             tolerance: 1e-6,
             leading_bins: usize::MAX,
             progress: Progress::default(),
@@ -124,8 +125,8 @@ impl<'a> Iva<'a> {
 
     /// Stops after this many sweeps. The default is 100.
     #[must_use]
-    pub fn max_sweeps(self, max_sweeps: usize) -> Self {
-        Self { max_sweeps, ..self }
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations, ..self }
     }
 
     /// Stops when a sweep changes the loss by less than this. The default is 1e-6, and 0 runs every
@@ -170,9 +171,9 @@ impl<'a> Iva<'a> {
         }
         if let Model::LowRank { bases } = self.model {
             let is_allowed = (1..=low_rank::MOST_BASES).contains(&bases);
-            check_setting("number of bases", bases as f64, is_allowed, "from 1 to 32")?;
+            check_setting("number of bases", bases as f64, "from 1 to 32", is_allowed)?;
         }
-        check_setting("tolerance", self.tolerance, self.tolerance >= 0.0, "zero or more")
+        Ok(check_setting("tolerance", self.tolerance, "zero or more", self.tolerance >= 0.0)?)
     }
 
     /// Sweeps until the loss settles, and returns its history.
@@ -196,12 +197,12 @@ impl<'a> Iva<'a> {
         let mut sweeper = Sweeper::new(&mut outputs.tiles, outputs.sources, coupling);
         let mut losses: Vec<f64> = Vec::new();
         let (mut stop, mut residual) = (Stop::IterationLimit, f64::INFINITY);
-        for sweep in 0..=self.max_sweeps {
+        for sweep in 0..=self.max_iterations {
             let loss = sweeper.sweep((sweep > 0).then_some(self.update)) / bins as f64;
             if !loss.is_finite() {
                 return Err(Error::Overflow("source model's loss"));
             }
-            self.progress.report(task, sweep, self.max_sweeps)?;
+            self.progress.report(task, sweep, self.max_iterations)?;
             residual = losses.last().map_or(residual, |last| (last - loss).abs());
             losses.push(loss);
             if residual < self.tolerance {
@@ -232,5 +233,5 @@ pub fn complex_ica(samples: &DMatrix<Complex>) -> Result<DMatrix<Complex>, Error
     let means: Vec<Complex> = (0..channels).map(centre).collect();
     let centred = |frame: usize, _, channel: usize| samples[(frame, channel)] - means[channel];
     let mixture = Spectrogram::from_fn(frames, 1, channels, centred)?;
-    Ok(Iva::new().model(Model::Laplace).max_sweeps(500).fit(&mixture)?.model.matrix(0))
+    Ok(Iva::new().model(Model::Laplace).max_iterations(500).fit(&mixture)?.model.matrix(0))
 }

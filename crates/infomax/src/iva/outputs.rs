@@ -1,13 +1,14 @@
 //! The state of a fit: which frames and channels take part, and their current outputs.
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use linalg_core::checks::{check_length, check_setting, check_some};
 use linalg_core::parallel::{for_each_chunk, map_ranges};
 
 use super::lanes::{Complexes, LANES, Pack, Reals};
 use super::square::Square;
 use super::tile::{LEAST_VALUE, Tile, gather, mean_power};
 use super::{Demixing, Spectrogram};
-use crate::error::{Error, check_length, check_setting, check_some};
+use crate::error::Error;
 
 /// A sweep's cost grows at least as the cube of the channels.
 const MOST_CHANNELS: usize = 64;
@@ -28,7 +29,7 @@ pub(crate) struct Outputs<'a> {
 
 /// Refuses more channels than a fit can take, and fewer frames than it needs.
 pub(crate) fn check_shape(frames: usize, channels: usize) -> Result<(), Error> {
-    check_setting("number of channels", channels as f64, channels <= MOST_CHANNELS, "at most 64")?;
+    check_setting("number of channels", channels as f64, "at most 64", channels <= MOST_CHANNELS)?;
     let needed = 2 * channels;
     if frames < needed { Err(Error::TooShort { frames, needed }) } else { Ok(()) }
 }
@@ -46,7 +47,7 @@ impl<'a> Outputs<'a> {
         check_some("channels with any sound", channels.len())?;
         let reference = reference.unwrap_or(channels[0]);
         let allowed = "a channel that is not silent, counted from 0";
-        check_setting("reference", reference as f64, channels.contains(&reference), allowed)?;
+        check_setting("reference", reference as f64, allowed, channels.contains(&reference))?;
 
         let peak = |frame: &[f32]| frame.iter().copied().fold(0.0, f32::max);
         let peaks: Vec<f32> = peaks.chunks(count).map(peak).collect();

@@ -1,9 +1,9 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use linalg_core::check_memory;
+use linalg_core::checks::{check_memory, check_some};
 
 use super::Complex;
 use super::lanes::{Complexes, LANES};
-use crate::error::{Error, check_some};
+use crate::error::Error;
 
 /// A finite complex number for each frame, frequency bin and channel.
 #[derive(Debug, Clone, PartialEq)]

@@ -91,7 +91,7 @@ impl Problem<'_> {
 }
 
 pub(super) fn product(left: &DMatrix<f64>, right: &DMatrix<f64>) -> DMatrix<f64> {
-    dense::multiply(left.into(), right.into()).to_dmatrix()
+    dense::multiply(left.into(), right.into()).to_matrix()
 }
 
 pub(crate) fn log_abs_det(matrix: &DMatrix<f64>) -> f64 {

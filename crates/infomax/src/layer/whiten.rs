@@ -1,5 +1,6 @@
 //! Centring, finding the rank, and whitening.
 
+use linalg_core::checks::{check_memory, check_some};
 use linalg_core::dense::{self, SymmetricEigen};
 use linalg_core::{Real, RowMatrix, View, parallel, simd};
 use nalgebra::DMatrix;
@@ -7,7 +8,7 @@ use nalgebra::DMatrix;
 use super::highpass::highpass;
 use super::picard::product;
 use super::rounding::rounding_shares;
-use crate::error::{Error, check_some};
+use crate::error::Error;
 
 const BLOCK_ROWS: usize = 256;
 /// With each channel at variance 1, less than this is arithmetic's noise, or `f32`'s.
@@ -40,7 +41,7 @@ impl Whitening {
         if samples <= channels {
             return Err(Error::TooFewSamples { samples, channels });
         }
-        linalg_core::check_memory(channels, channels.saturating_mul(32), "use fewer channels")?;
+        check_memory(channels, channels.saturating_mul(32), "use fewer channels")?;
         let (mean, spreads) = mean_and_spread(data)?;
         let correlation = Correlation::new(covariance(data, &mean, &spreads), &spreads);
         let noise = rounding_shares(data, &correlation.deviations);
@@ -198,7 +199,7 @@ fn mean_and_spread<T: Real>(data: View<'_, T>) -> Result<(Vec<f64>, Vec<f64>), E
 fn covariance<T: Real>(data: View<'_, T>, mean: &[f64], spreads: &[f64]) -> DMatrix<f64> {
     let factors: Vec<f64> = spreads.iter().map(|&spread| inverse(spread)).collect();
     let block = |rows| centered(data.rows(rows), mean, &factors);
-    dense::cross_product(data.nrows(), data.ncols(), &block).to_dmatrix() / data.nrows() as f64
+    dense::cross_product(data.nrows(), data.ncols(), &block).to_matrix() / data.nrows() as f64
 }
 
 fn inverse(scale: f64) -> f64 {

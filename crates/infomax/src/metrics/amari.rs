@@ -1,7 +1,9 @@
+use crate::CoreError;
+use linalg_core::checks::{check_length, check_some};
 use linalg_core::{RowMatrix, View, dense};
 use nalgebra::DMatrix;
 
-use crate::error::{Error, check_length, check_some};
+use crate::error::Error;
 
 /// How far `unmixing` × `mixing` is from a scaled permutation: 0 if it is one, and 1 if all its
 /// entries have one size. The first is sources x channels, and the second channels x sources.
@@ -29,7 +31,7 @@ pub fn block_amari_distance<'a, 'b>(
     let gains = gains(unmixing.into(), mixing.into())?;
     for (groups, count) in [(found, gains.nrows()), (truth, gains.ncols())] {
         if let Some(&component) = groups.iter().flatten().find(|&&source| source >= count) {
-            return Err(Error::NoSuchComponent { component, count });
+            return Err(CoreError::NoSuch { what: "component", index: component, count }.into());
         }
     }
     let norm = |i: usize, j: usize| gains.select_rows(&found[i]).select_columns(&truth[j]).norm();
@@ -45,7 +47,7 @@ fn gains(unmixing: View<'_, f64>, mixing: View<'_, f64>) -> Result<DMatrix<f64>,
             matrix[(i, j)] / size
         }))
     };
-    Ok(dense::multiply(scaled(unmixing)?.view(), scaled(mixing)?.view()).to_dmatrix())
+    Ok(dense::multiply(scaled(unmixing)?.view(), scaled(mixing)?.view()).to_matrix())
 }
 
 fn distance(sizes: &DMatrix<f64>) -> Result<f64, Error> {

@@ -3,13 +3,14 @@
 
 use std::ops::Range;
 
+use linalg_core::checks::{check_length, check_memory, check_some};
 use linalg_core::dense::Cholesky;
-use linalg_core::{Real, RowMatrix, View, check_memory, parallel, simd};
+use linalg_core::{Real, RowMatrix, View, parallel, simd};
 use nalgebra::DMatrix;
 
 use super::assignment::best_assignment;
 use super::correlation::correlations;
-use crate::error::{Error, check_length, check_some};
+use crate::error::Error;
 
 /// Added in turn to the diagonal, until the delayed references are independent within rounding.
 const LOADINGS: [f64; 4] = [0.0, 1e-13, 1e-11, 1e-9];

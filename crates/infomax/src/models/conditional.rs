@@ -1,11 +1,12 @@
 //! Conditional density modelling: the layer made block triangular, so that it models y given x.
 
+use linalg_core::checks::{check_length, check_memory, check_positive, check_some};
 use linalg_core::{Convergence, Progress, Real, Stop, View};
 use nalgebra::DMatrix;
 
 use super::design::Data;
 use super::{Regression, tails};
-use crate::error::{Error, check_length, check_positive, check_some};
+use crate::error::Error;
 use crate::layer::{Freedom, Picard, Problem, Score, map_rows};
 
 const MOST_ROUNDS: usize = 24;
@@ -152,7 +153,7 @@ impl<'a> Conditional<'a> {
         if samples <= channels {
             return Err(Error::TooFewSamples { samples, channels });
         }
-        linalg_core::check_memory(samples, channels, "use fewer samples")?;
+        check_memory(samples, channels, "use fewer samples")?;
         outputs.largest_magnitude()?;
         Ok(())
     }

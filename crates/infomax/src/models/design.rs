@@ -1,5 +1,6 @@
 //! The samples of a regression, and the least-squares fit from which it starts.
 
+use crate::CoreError;
 use linalg_core::{Real, RowMatrix, View, dense};
 use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
@@ -31,7 +32,7 @@ impl<'a, T: Real> Data<'a, T> {
         let (center, whitener, white) = match Whitening::of(inputs, None, None) {
             Ok((whitening, white)) => (whitening.mean, whitening.whitener, white),
             // No input changes, which leaves the intercept.
-            Err(Error::Empty(_)) => {
+            Err(Error::Core(CoreError::Empty(_))) => {
                 (vec![0.0; columns], DMatrix::zeros(0, columns), RowMatrix::zeros(count, 0))
             }
             Err(error) => return Err(error),
@@ -66,9 +67,9 @@ impl<'a, T: Real> Data<'a, T> {
         for _ in 0..3 {
             let residuals = model.residuals(self.inputs, self.outputs.view());
             let sums = dense::multiply(residuals.view().transpose(), design.view());
-            self.add(&mut model, &(sums.to_dmatrix() / count as f64));
+            self.add(&mut model, &(sums.to_matrix() / count as f64));
         }
-        let mut residuals = model.residuals(self.inputs, self.outputs.view()).to_dmatrix();
+        let mut residuals = model.residuals(self.inputs, self.outputs.view()).to_matrix();
         let sizes = residuals.compress_rows_tr(|column| column.amax());
         residuals.column_iter_mut().zip(&sizes).for_each(|(mut column, &size)| column /= size);
         let mut root = residuals.qr().r().transpose() / (count as f64).sqrt();

@@ -40,7 +40,7 @@ fn affinities(sources: &RowMatrix<f32>) -> DMatrix<f64> {
         let size = |i: usize, j: usize| f64::from(sources[(rows.start + i, j)].abs());
         RowMatrix::from_fn(rows.len(), width + 1, |i, j| if j < width { size(i, j) } else { 1.0 })
     };
-    let means = dense::cross_product(count, width + 1, &block).to_dmatrix() / count as f64;
+    let means = dense::cross_product(count, width + 1, &block).to_matrix() / count as f64;
     let covariance = |i: usize, j: usize| means[(i, j)] - means[(i, width)] * means[(j, width)];
     let deviation = |i: usize| covariance(i, i).max(1e-12).sqrt();
     DMatrix::from_fn(width, width, |i, j| covariance(i, j).abs() / (deviation(i) * deviation(j)))

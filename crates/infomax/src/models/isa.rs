@@ -1,10 +1,11 @@
 //! Independent subspace analysis.
 
+use linalg_core::checks::check_positive;
 use linalg_core::{Convergence, Progress, Real, RowMatrix, View};
 
 use super::grouping::group;
 use crate::density::{Profile, Radial};
-use crate::error::{Error, check_positive};
+use crate::error::Error;
 use crate::layer::{Freedom, Picard, Problem, Score, Whitening, map_rows};
 use crate::{Ica, Method, Unmixing};
 

@@ -1,9 +1,10 @@
 //! ICA of tensors, with one unmixing matrix for each mode.
 
+use linalg_core::checks::{check_positive, check_some};
 use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View, simd};
 
 use super::tensors::Tensors;
-use crate::error::{Error, check_positive, check_some};
+use crate::error::Error;
 use crate::metrics::amari_distance;
 use crate::{Ica, Unmixing};
 

@@ -2,11 +2,13 @@
 
 use std::f64::consts::SQRT_2;
 
+use crate::CoreError;
+use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
 use linalg_core::{Real, RowMatrix, View, dense};
 use nalgebra::{DMatrix, DVector};
 
 use super::turns::Turns;
-use crate::error::{Error, check_length, check_setting, check_some};
+use crate::error::Error;
 use crate::layer::{Precision, Score, Shape, Shapes, Whitening, map_rows, natural_step};
 use crate::{Ica, Unmixing};
 
@@ -96,13 +98,16 @@ impl OnlineIca {
     /// Until [`warm_up`](Self::warm_up) samples that change have come.
     pub fn model(&self) -> Result<Unmixing, Error> {
         let (found, expected) = (self.pending.len() / self.channels.max(1), self.warm_up());
-        self.tracker.as_ref().ok_or(Error::Length { what: "samples", found, expected })?.model()
+        self.tracker
+            .as_ref()
+            .ok_or(Error::Core(CoreError::Length { what: "samples", found, expected }))?
+            .model()
     }
 
     fn check(&self) -> Result<(), Error> {
         check_some("channels", self.channels)?;
-        linalg_core::check_memory(self.warm_up(), self.channels, "use fewer channels")?;
-        check_setting("memory", self.memory as f64, self.memory >= 4 * BLOCK, "at least 256")
+        check_memory(self.warm_up(), self.channels, "use fewer channels")?;
+        Ok(check_setting("memory", self.memory as f64, "at least 256", self.memory >= 4 * BLOCK)?)
     }
 
     fn awaited(&self) -> usize {
@@ -122,7 +127,7 @@ impl OnlineIca {
             }
             _ => match Tracker::new(block) {
                 Ok(tracker) => (self.tracker, self.needs_batch) = (Some(tracker), false),
-                Err(Error::Empty(_)) => {}
+                Err(Error::Core(CoreError::Empty(_))) => {}
                 Err(error) => return Err(error),
             },
         }
@@ -188,7 +193,7 @@ impl Tracker {
             *peakiness += rate * (shapes.peakiness(&moments, source).clamp(-1.0, 1.0) - *peakiness);
         }
         // Like the step, the mean's move is shortened where an outlier would throw it far.
-        let shift = white.to_dmatrix().map(f64::from).row_mean_tr();
+        let shift = white.to_matrix().map(f64::from).row_mean_tr();
         let share = rate / (&transform * &shift).amax().max(1.0);
         self.mean.iter_mut().zip(&shift).for_each(|(mean, shift)| *mean += share * shift);
         let samples = RowMatrix::<f64>::from_view(white.view());

@@ -1,10 +1,11 @@
+use linalg_core::checks::{check_length, check_some};
 use linalg_core::{Real, RowMatrix, View};
 use nalgebra::DMatrix;
 use rand::Rng;
 use rand_distr::{Distribution, StudentT};
 
 use super::tails;
-use crate::error::{Error, check_length, check_some};
+use crate::error::Error;
 use crate::ica::apply;
 use crate::layer::{log_abs_det, map_rows};
 
@@ -206,7 +207,7 @@ impl TryFrom<Saved> for Regression {
 
     fn try_from(saved: Saved) -> Result<Self, Error> {
         let [coefficients, mixing, unmixing] =
-            [&saved.coefficients, &saved.mixing, &saved.unmixing].map(RowMatrix::to_dmatrix);
+            [&saved.coefficients, &saved.mixing, &saved.unmixing].map(RowMatrix::to_matrix);
         let Saved { center, level, degrees, .. } = saved;
         Self { center, level, coefficients, mixing, unmixing, degrees }.checked()
     }

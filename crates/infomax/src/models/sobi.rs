@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use linalg_core::checks::{check_memory, check_setting, check_some};
 use linalg_core::{Convergence, Progress, Real, Stop, View, dense, parallel, simd};
 use nalgebra::DMatrix;
 
 use crate::Unmixing;
-use crate::error::{Error, check_setting, check_some};
+use crate::error::Error;
 use crate::layer::Whitening;
 
 const MOST_SWEEPS: usize = 500;
@@ -77,10 +78,10 @@ impl<'a> Sobi<'a> {
         check_setting(
             "number of lags",
             self.lags as f64,
-            is_allowed,
             "from 1 to under the samples",
+            is_allowed,
         )?;
-        linalg_core::check_memory(self.lags, width * width, "use fewer lags")?;
+        check_memory(self.lags, width * width, "use fewer lags")?;
         let work = self.lags.saturating_mul(count * width * width);
         let task = |job: Range<usize>| lagged_covariance(white.view(), job.end);
         let mut lagged = parallel::map_ranges(self.lags, 1, work, task);
@@ -108,7 +109,7 @@ fn lagged_covariance(white: View<'_, f32>, lag: usize) -> DMatrix<f64> {
     let block = |first: usize| {
         let end = pairs.min(first + BLOCK_ROWS);
         let (early, late) = (white.rows(first..end), white.rows(first + lag..end + lag));
-        dense::multiply(early.transpose(), late).to_dmatrix().map(f64::from)
+        dense::multiply(early.transpose(), late).to_matrix().map(f64::from)
     };
     let sum: DMatrix<f64> = (0..pairs).step_by(BLOCK_ROWS).map(block).sum();
     (&sum + sum.transpose()) / white.nrows() as f64

@@ -4,7 +4,8 @@ use std::f64::consts::PI;
 
 use crate::Density;
 use crate::density::{Profile, Radial};
-use crate::error::{Error, check_setting};
+use crate::error::Error;
+use linalg_core::checks::check_setting;
 
 const DEGREES: [f64; 12] = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 32.0, 64.0, 256.0];
 
@@ -40,7 +41,12 @@ impl Density for Noise {
 }
 
 pub(super) fn check_degrees(degrees: f64) -> Result<(), Error> {
-    check_setting("number of degrees", degrees, (0.5..=1e6).contains(&degrees), "from 0.5 to 1e6")
+    Ok(check_setting(
+        "number of degrees",
+        degrees,
+        "from 0.5 to 1e6",
+        (0.5..=1e6).contains(&degrees),
+    )?)
 }
 
 /// A fit can pass through as many samples as it has parameters, and its scale collapses if they

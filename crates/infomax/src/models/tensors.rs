@@ -1,7 +1,8 @@
+use linalg_core::checks::{check_length, check_memory};
 use linalg_core::{Real, RowMatrix, View, simd};
 use nalgebra::DMatrix;
 
-use crate::error::{Error, check_length};
+use crate::error::Error;
 use crate::layer::map_rows;
 
 /// Tensors of one shape, one after another, each with its last index running fastest.
@@ -15,7 +16,7 @@ impl Tensors {
     pub(super) fn new<T: Real>(rows: View<'_, T>, shape: Vec<usize>) -> Result<Self, Error> {
         let size = shape.iter().fold(1usize, |size, &side| size.saturating_mul(side));
         check_length("columns", rows.ncols(), size)?;
-        linalg_core::check_memory(rows.nrows(), size, "use fewer tensors")?;
+        check_memory(rows.nrows(), size, "use fewer tensors")?;
         rows.largest_magnitude()?;
         Ok(Self { values: RowMatrix::<f64>::from_view(rows).as_slice().to_vec(), shape })
     }

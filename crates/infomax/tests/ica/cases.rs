@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use infomax::nalgebra::DMatrix;
-use infomax::{Error, Ica, MatrixError, Sources, Step, Stop, Unmixing, row_major};
+use infomax::{CoreError, Error, Ica, Sources, Step, Stop, Unmixing, row_major};
 
 use crate::{fit, laplace, peaky_and_flat, recovery, standardized, uniform};
 
@@ -39,7 +39,7 @@ fn an_average_reference_costs_one_component_however_it_is_stored() {
     assert_eq!(Ica::new().fit(&exact.clone().cast::<f32>()).unwrap().model.components(), 12);
     let model = fit(&exact);
     let rebuilt = model.inverse_transform(&model.transform(&exact).unwrap()).unwrap();
-    assert!((rebuilt.to_dmatrix() - &exact).amax() < 1e-9);
+    assert!((rebuilt.to_matrix() - &exact).amax() < 1e-9);
     assert_eq!(
         Ica::new().components(13).fit(&exact).unwrap_err(),
         Error::Rank { asked: 13, rank: 12 }
@@ -73,7 +73,7 @@ fn a_flat_channel_is_named_and_kept() {
     let found = Ica::new().fit(&data).unwrap();
     assert_eq!((found.flat_channels, found.model.components()), (vec![1, 4], 3));
     assert!(recovery(&found.model, &data, &sources()) > 0.995);
-    assert_eq!(found.model.remove(&data, &[0]).unwrap().to_dmatrix().column(1), data.column(1));
+    assert_eq!(found.model.remove(&data, &[0]).unwrap().to_matrix().column(1), data.column(1));
 }
 
 #[test]
@@ -92,10 +92,10 @@ fn a_sine_and_a_square_wave_need_the_flat_density() {
 
 #[test]
 fn units_change_nothing() {
-    let clean = fit(&mixture()).transform(&mixture()).unwrap().to_dmatrix();
+    let clean = fit(&mixture()).transform(&mixture()).unwrap().to_matrix();
     for scale in [1e-200, 1e-6, 1e200] {
         let data = mixture() * scale;
-        assert!((fit(&data).transform(&data).unwrap().to_dmatrix() - &clean).amax() < 1e-5);
+        assert!((fit(&data).transform(&data).unwrap().to_matrix() - &clean).amax() < 1e-5);
     }
     let mixed_units = mixture() * DMatrix::from_partial_diagonal(3, 3, &[1e-13, 1.0, 1e6]);
     for data in [mixed_units, (mixture() * 2000.0).map(f64::round), mixture().add_scalar(1e9)] {
@@ -107,7 +107,7 @@ fn units_change_nothing() {
 fn sources_are_standard_ordered_and_signed() {
     let data = mixture().add_scalar(5.0);
     let model = fit(&data);
-    let found = model.transform(&data).unwrap().to_dmatrix();
+    let found = model.transform(&data).unwrap().to_matrix();
     assert!(
         (found.row_variance().add_scalar(-1.0)).amax() < 1e-10 && found.row_mean().amax() < 1e-12
     );
@@ -125,7 +125,7 @@ fn fewer_components_and_single_channels_work() {
     let two = Ica::new().components(2).fit(&mixture()).unwrap().model;
     assert_eq!((two.unmixing().shape(), two.mixing().shape()), ((2, 3), (3, 2)));
     assert!((two.unmixing() * two.mixing()).is_identity(1e-12));
-    assert!((two.remove(&mixture(), &[]).unwrap().to_dmatrix() - mixture()).amax() < 1e-14);
+    assert!((two.remove(&mixture(), &[]).unwrap().to_matrix() - mixture()).amax() < 1e-14);
     let one = mixture().columns(0, 1).into_owned();
     assert!(recovery(&fit(&one), &one, &one) > 0.999_999);
 }
@@ -133,10 +133,10 @@ fn fewer_components_and_single_channels_work() {
 #[test]
 fn removing_a_component_subtracts_its_pattern() {
     let (data, model) = (mixture(), fit(&mixture()));
-    let found = model.transform(&data).unwrap().to_dmatrix();
+    let found = model.transform(&data).unwrap().to_matrix();
     let expected = &data - found.column(1) * model.mixing().column(1).transpose();
-    assert!((model.remove(&data, &[1, 1]).unwrap().to_dmatrix() - expected).amax() < 1e-12);
-    assert!(matches!(model.remove(&data, &[3]), Err(Error::NoSuchComponent { .. })));
+    assert!((model.remove(&data, &[1, 1]).unwrap().to_matrix() - expected).amax() < 1e-12);
+    assert!(matches!(model.remove(&data, &[3]), Err(Error::Core(CoreError::NoSuch { .. }))));
     let known = Unmixing::new(model.unmixing(), model.mean()).unwrap();
     assert!((known.mixing() - model.mixing()).amax() < 1e-12);
     assert!(Unmixing::new(&DMatrix::from_element(2, 3, 1.0), &[0.0; 3]).is_err());
@@ -187,11 +187,14 @@ fn bad_input_is_named() {
     let mut data = mixture();
     data[(1234, 2)] = f64::NAN;
     let is_named =
-        |error| matches!(error, Error::Matrix(MatrixError::NotFinite { row: 1234, column: 2, .. }));
+        |error| matches!(error, Error::Core(CoreError::NotFinite { row: 1234, column: 2, .. }));
     assert!(is_named(Ica::new().fit(&data).unwrap_err()));
     assert!(is_named(fit(&mixture()).transform(&data).unwrap_err()));
     assert!(matches!(Ica::new().fit(&mixture().transpose()), Err(Error::TooFewSamples { .. })));
-    assert!(matches!(Ica::new().fit(&DMatrix::from_element(9, 2, 3.0)), Err(Error::Empty(_))));
+    assert!(matches!(
+        Ica::new().fit(&DMatrix::from_element(9, 2, 3.0)),
+        Err(Error::Core(CoreError::Empty(_)))
+    ));
     for settings in
         [Ica::new().components(0), Ica::new().tolerance(f64::NAN), Ica::new().highpass(70.0, 100.0)]
     {
@@ -200,7 +203,7 @@ fn bad_input_is_named() {
     let cancel = |_: Step| ControlFlow::Break(());
     assert_eq!(
         Ica::new().progress(&cancel).fit(&mixture()).unwrap_err(),
-        MatrixError::Cancelled.into()
+        CoreError::Cancelled.into()
     );
     assert_eq!(
         Ica::new().max_iterations(1).fit(&mixture()).unwrap().convergence.stop,

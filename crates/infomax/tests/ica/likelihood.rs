@@ -24,7 +24,7 @@ fn the_fit_is_stationary_at_widths_around_every_lane() {
     for width in [1, 2, 3, 8, 12, 16, 17] {
         let data = laplace(1000 + width, width, 0) * uniform(width, width, 1);
         let fit = Ica::new().sources(Sources::Cosh).fit(&data).unwrap();
-        let found = fit.model.transform(&data).unwrap().to_dmatrix();
+        let found = fit.model.transform(&data).unwrap().to_matrix();
         let (loss, gradient) = plain_loss(fit.model.unmixing(), found);
         assert!(gradient < 2e-7, "{width} {gradient}");
         assert!((loss - fit.losses.last().unwrap()).abs() < 1e-5, "{width}");
@@ -72,7 +72,7 @@ fn every_method_reaches_the_same_maximum() {
 fn orthogonal_sources_are_uncorrelated() {
     let data = laplace(2000, 5, 0) * uniform(5, 5, 1);
     let model = Ica::new().method(Method::Orthogonal).fit(&data).unwrap().model;
-    let found = model.transform(&data).unwrap().to_dmatrix();
+    let found = model.transform(&data).unwrap().to_matrix();
     assert!((found.transpose() * &found / 2000.0).is_identity(1e-10));
 }
 

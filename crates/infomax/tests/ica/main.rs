@@ -33,7 +33,7 @@ fn standardized(mut table: DMatrix<f64>) -> DMatrix<f64> {
 
 /// The worst true source's best correlation with a found one.
 fn recovery(model: &Unmixing, data: &DMatrix<f64>, truth: &DMatrix<f64>) -> f64 {
-    let found = standardized(model.transform(data).unwrap().to_dmatrix());
+    let found = standardized(model.transform(data).unwrap().to_matrix());
     let correlations = standardized(truth.clone()).transpose() * found;
     correlations.row_iter().map(|row| row.amax()).fold(1.0, f64::min)
 }

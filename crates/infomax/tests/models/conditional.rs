@@ -105,7 +105,7 @@ fn collinear_and_constant_columns_are_handled() {
     let outputs = DMatrix::from_fn(500, 4, |i, j| [y[i], 2.0 * y[i], 0.0, 4.0][j]);
     let fit = Conditional::new().fit(&inputs, &outputs).unwrap();
     assert_eq!(fit.input_rank, 1);
-    assert!((fit.model.predict(&inputs).unwrap().to_dmatrix() - &outputs).amax() < 0.1);
+    assert!((fit.model.predict(&inputs).unwrap().to_matrix() - &outputs).amax() < 0.1);
     let constant = Conditional::new().fit(inputs.column(2), &y.add_scalar(9.0)).unwrap();
     assert!(constant.input_rank == 0 && (constant.model.intercept()[0] - 9.0).abs() < 0.5);
 }

@@ -1,3 +1,4 @@
+use infomax::CoreError;
 use infomax::Error;
 use infomax::metrics::{BssEval, amari_distance, block_amari_distance, bss_eval};
 use infomax::nalgebra::{DMatrix, DVector};
@@ -61,7 +62,10 @@ fn perfect_dependent_and_silent_signals() {
     assert!(perfect[0].estimate == 1 && perfect.iter().all(|quality| quality.sdr > 120.0));
     let twins = bss_eval(&signals.select_columns(&[0, 0]), &signals).unwrap();
     assert!(twins.iter().all(|quality| (quality.sdr + quality.sir + quality.sar).is_finite()));
-    assert!(matches!(bss_eval(&signals, &gaussian(3000, 1, 0)), Err(Error::Length { .. })));
+    assert!(matches!(
+        bss_eval(&signals, &gaussian(3000, 1, 0)),
+        Err(Error::Core(CoreError::Length { .. }))
+    ));
     signals.column_mut(1).fill(0.0);
     assert_eq!(
         bss_eval(&signals, &signals),

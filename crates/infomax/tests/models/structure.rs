@@ -26,7 +26,7 @@ fn isa_finds_peaky_and_flat_groups_of_any_sizes() {
         let error = block_amari_distance(fit.model.unmixing(), &mixing, &fit.groups, &fit.groups);
         assert!(error.clone().unwrap() < 0.04, "{seed}: {error:?}");
         assert_eq!(fit.convergence.stop, Stop::Converged);
-        let found = fit.model.transform(&data).unwrap().to_dmatrix();
+        let found = fit.model.transform(&data).unwrap().to_matrix();
         assert!(found.column_iter().all(|source| (source.variance() - 1.0).abs() < 1e-6));
     }
     assert!(Isa::new(&[2, 2]).fit(&gaussian(100, 3, 0)).is_err());
@@ -50,7 +50,7 @@ fn multiway_recovers_each_mode_and_its_rank() {
             assert!(distance(mode, factor) < 0.04, "{seed}: {}", distance(mode, factor));
         }
         let found = fit.model.transform(&data).unwrap();
-        let back = fit.model.inverse_transform(&found).unwrap().to_dmatrix();
+        let back = fit.model.inverse_transform(&found).unwrap().to_matrix();
         assert!((back - &data).amax() < 1e-8 * data.amax());
         #[cfg(feature = "serde")]
         assert_eq!(

@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use infomax::CoreError;
 use infomax::Error;
 use infomax::audio::{Separator, Stft};
 use infomax::nalgebra::{Complex, DMatrix};
@@ -105,5 +106,8 @@ fn short_clips_are_kept_whole_or_refused() {
     assert_eq!(error, Error::TooShort { frames: 50, needed: 96 });
     let error = Separator::new().window(500.0).separate(&heard, 8000.0).unwrap_err();
     assert!(error.to_string().contains("seconds is 500"), "{error}");
-    assert!(matches!(Separator::new().separate(&heard, f64::NAN), Err(Error::Setting { .. })));
+    assert!(matches!(
+        Separator::new().separate(&heard, f64::NAN),
+        Err(Error::Core(CoreError::Setting { .. }))
+    ));
 }

@@ -1,5 +1,6 @@
 //! Awkward spectrograms.
 
+use infomax::CoreError;
 use infomax::Error;
 use infomax::iva::{Complex, Iva, Spectrogram, complex_ica};
 use infomax::nalgebra::{DMatrix, DVector};
@@ -57,8 +58,14 @@ fn silent_channels_are_named_and_copies_are_left_out() {
     assert_eq!((fit.silent_channels, fit.model.sources()), (vec![0], 2));
     assert!(z.quality(&fit.model.apply(&heard).unwrap(), 0..9) > 15.0);
     assert_eq!(Iva::new().sources(3).fit(&heard).unwrap_err(), Error::Rank { asked: 3, rank: 2 });
-    assert!(matches!(Iva::new().reference(0).fit(&heard), Err(Error::Setting { .. })));
-    assert!(matches!(Iva::new().fit(&edited(100, 2, |_, _, _| ZERO)), Err(Error::Empty(_))));
+    assert!(matches!(
+        Iva::new().reference(0).fit(&heard),
+        Err(Error::Core(CoreError::Setting { .. }))
+    ));
+    assert!(matches!(
+        Iva::new().fit(&edited(100, 2, |_, _, _| ZERO)),
+        Err(Error::Core(CoreError::Empty(_)))
+    ));
 }
 
 #[test]
@@ -72,7 +79,7 @@ fn leading_silence_does_no_harm() {
 
 #[test]
 fn the_output_scales_with_the_input() {
-    let (z, iva) = (small(), Iva::new().max_sweeps(20).tolerance(0.0));
+    let (z, iva) = (small(), Iva::new().max_iterations(20).tolerance(0.0));
     let plain = separate(iva, &z.heard);
     for scale in [1e-9, 1e-28, 1e28] {
         let scaled = separate(iva, &edited(100, 2, |t, f, m| z.heard.get(t, f, m) * scale));

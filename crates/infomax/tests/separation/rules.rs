@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use infomax::iva::{Iva, Model, SourceModel, Update};
-use infomax::{Error, MatrixError, Step, Stop};
+use infomax::{CoreError, Error, Step, Stop};
 
 use crate::mixture::{Mixture, separate};
 
@@ -39,7 +39,7 @@ fn auxiliary_updates_separate_and_never_raise_the_loss() {
 #[test]
 fn the_natural_gradient_needs_the_radial_score_to_order_the_bins() {
     let mixture = Mixture::new(400, 21, 2, 2);
-    let iva = Iva::new().update(Update::NaturalGradient { rate: 0.5 }).max_sweeps(1000);
+    let iva = Iva::new().update(Update::NaturalGradient { rate: 0.5 }).max_iterations(1000);
     assert!(mixture.quality(&separate(iva.model(Model::Laplace), &mixture.heard), 0..21) > 15.0);
     let scrambled = separate(iva.model(Model::Factorial), &mixture.heard);
     assert!(mixture.quality(&scrambled, 0..21) < 8.0);
@@ -59,7 +59,7 @@ impl SourceModel for Radial {
 #[test]
 fn a_custom_model_retraces_the_built_in_one() {
     let heard = Mixture::new(100, 150, 3, 3).heard;
-    let iva = Iva::new().update(Update::Ip).max_sweeps(10);
+    let iva = Iva::new().update(Update::Ip).max_iterations(10);
     let [custom, laplace] =
         [iva.custom(&Radial), iva.model(Model::Laplace)].map(|iva| iva.fit(&heard).unwrap());
     assert!(custom.losses.iter().zip(laplace.losses).all(|(a, b)| (a - b).abs() < 1e-4));
@@ -70,11 +70,11 @@ fn a_fit_converges_resumes_and_can_be_cancelled() {
     let mixture = Mixture::new(200, 21, 2, 2);
     let fit = Iva::new().model(Model::Laplace).fit(&mixture.heard).unwrap();
     assert_eq!(fit.convergence.stop, Stop::Converged);
-    let resumed = separate(Iva::new().start(&fit.model).max_sweeps(0), &mixture.heard);
+    let resumed = separate(Iva::new().start(&fit.model).max_iterations(0), &mixture.heard);
     assert!(mixture.quality(&resumed, 0..21) > 15.0);
     let cancel = |_: Step| ControlFlow::Break(());
     let error = Iva::new().progress(&cancel).fit(&mixture.heard).unwrap_err();
-    assert_eq!(error, Error::Matrix(MatrixError::Cancelled));
+    assert_eq!(error, Error::Core(CoreError::Cancelled));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn threads_do_not_change_the_filters() {
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            TIED.map(|model| Iva::new().model(model).max_sweeps(3).fit(&heard).unwrap().model)
+            TIED.map(|model| Iva::new().model(model).max_iterations(3).fit(&heard).unwrap().model)
         })
     });
     assert!(one == three);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::Args;
 use fever_net::{
-    Census, Connect, Dictionary, Error, MatrixError, Network, Recording, Rule, Simulate, Stability,
+    Census, Connect, CoreError, Dictionary, Error, Network, Recording, Rule, Simulate, Stability,
     Triad,
 };
 use itertools::Itertools;
@@ -126,7 +126,7 @@ fn explain(mut error: Error, table: &Table) -> anyhow::Error {
     | Error::NotPositivelyRedundant { neurons }
     | Error::Degenerate { neurons }) = &mut error
     else {
-        let missing = matches!(error, Error::Matrix(MatrixError::NotFinite { .. }))
+        let missing = matches!(error, Error::Core(CoreError::NotFinite { .. }))
             .then(|| table.missing_error());
         return missing.flatten().map_or_else(|| error.into(), Into::into);
     };

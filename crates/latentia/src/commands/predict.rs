@@ -111,7 +111,7 @@ impl PredictArgs {
         if let Some(length) = self.generate {
             let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
             let prompt = self.prompt.as_deref().unwrap_or_default();
-            let symbols = stack.generate_with(
+            let symbols = stack.generate_with_progress(
                 prompt.as_bytes(),
                 length as usize,
                 self.temperature,

@@ -67,7 +67,7 @@ mod tests {
             (&(&reflection * DMatrix::from_row_slice(2, 2, &[2.0, 0.5, 0.5, 1.0]))).into(),
         );
         for turn in [nearest_orthogonal(stretched.view()), by_eigenvectors(&stretched)] {
-            assert!((turn.unwrap().to_dmatrix() - &reflection).amax() < 1e-14);
+            assert!((turn.unwrap().to_matrix() - &reflection).amax() < 1e-14);
         }
     }
 }

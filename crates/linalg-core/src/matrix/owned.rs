@@ -91,7 +91,7 @@ impl<T: Real> RowMatrix<T> {
     }
 
     /// A copy as an nalgebra matrix.
-    pub fn to_dmatrix(&self) -> DMatrix<T> {
+    pub fn to_matrix(&self) -> DMatrix<T> {
         DMatrix::from_row_slice(self.rows, self.columns, self.as_slice())
     }
 

@@ -19,17 +19,17 @@ fn products_match_nalgebra_in_every_layout_and_type() {
         let (left, right) = (random(rows, inner, 0), random(inner, columns, 1));
         for_each_layout(&left, |view| {
             for_each_layout(&right, |other| {
-                assert!((dense::multiply(view, other).to_dmatrix() - &left * &right).amax() < 1e-13)
+                assert!((dense::multiply(view, other).to_matrix() - &left * &right).amax() < 1e-13)
             });
             let cross =
                 dense::cross_product(rows, inner, &|range| RowMatrix::from_view(view.rows(range)));
-            assert!((cross.to_dmatrix() - left.transpose() * &left).amax() < 1e-11);
+            assert!((cross.to_matrix() - left.transpose() * &left).amax() < 1e-11);
         });
         let single = dense::multiply(
             (&left.clone().cast::<f32>()).into(),
             (&right.clone().cast::<f32>()).into(),
         );
-        assert!((single.to_dmatrix().cast::<f64>() - &left * &right).amax() < 1e-4);
+        assert!((single.to_matrix().cast::<f64>() - &left * &right).amax() < 1e-4);
     }
 }
 
@@ -40,7 +40,7 @@ fn eigendecomposition_is_right_at_every_scale() {
         for scale in [1e-300, 1e-24, 1e-18, 1e-12, 1.0, 1e12, 1e300] {
             let eigen = SymmetricEigen::new((&(&unit * scale)).into()).unwrap();
             let (vectors, values) =
-                (eigen.vectors.to_dmatrix(), DVector::from_vec(eigen.values.clone()) / scale);
+                (eigen.vectors.to_matrix(), DVector::from_vec(eigen.values.clone()) / scale);
             let rebuilt = vectors.transpose() * DMatrix::from_diagonal(&values) * &vectors;
             assert!(
                 (rebuilt - &unit).norm() <= 1e-13 * unit.norm(),
@@ -72,7 +72,7 @@ fn elimination_leaves_the_schur_complement() {
         };
         dense::eliminate(&mut work, count, Progress::default(), &mut pivot).unwrap();
         assert!(
-            (work.to_dmatrix().view((count, count), (rest, rest)) - expected)
+            (work.to_matrix().view((count, count), (rest, rest)) - expected)
                 .lower_triangle()
                 .amax()
                 < 1e-10
@@ -105,7 +105,7 @@ fn jacobi_keeps_tiny_singular_values() {
     assert!(
         (values.iter().product::<f64>() / 1e-55 / matrix.determinant().abs() - 1.0).abs() < 1e-12
     );
-    assert!((vectors.to_dmatrix() * vectors.to_dmatrix().transpose()).is_identity(1e-14));
+    assert!((vectors.to_matrix() * vectors.to_matrix().transpose()).is_identity(1e-14));
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn a_negative_eigenvalue_is_found_and_removed() {
         matches!(check(with_lowest(-0.01)), Err(Error::Indefinite { eigenvalue }) if (eigenvalue + 0.01).abs() < 1e-12)
     );
     let nearest = dense::nearest_semidefinite((&with_lowest(-5.0)).into()).unwrap();
-    assert!((nearest.to_dmatrix() - with_lowest(0.0)).amax() < 1e-12);
+    assert!((nearest.to_matrix() - with_lowest(0.0)).amax() < 1e-12);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn results_do_not_depend_on_the_threads() {
             });
             let vectors = SymmetricEigen::new(matrix.view()).unwrap().vectors;
             [eliminated, cross, vectors, dense::multiply(matrix.view(), matrix.view())]
-                .map(|result| result.to_dmatrix())
+                .map(|result| result.to_matrix())
         })
     };
     let alone = run(1);
@@ -152,8 +152,8 @@ fn cholesky_matches_nalgebra_and_refuses_what_is_not_definite() {
         let matrix = wishart(order);
         let factor = dense::Cholesky::new((&matrix).into()).unwrap();
         let expected = matrix.clone().cholesky().unwrap();
-        assert!((factor.lower().to_dmatrix() - expected.l()).amax() < 1e-10);
-        assert!((factor.inverse().to_dmatrix() - expected.inverse()).amax() < 1e-10);
+        assert!((factor.lower().to_matrix() - expected.l()).amax() < 1e-10);
+        assert!((factor.inverse().to_matrix() - expected.inverse()).amax() < 1e-10);
         assert!((factor.log_det() - expected.ln_determinant()).abs() < 1e-9);
         let mut sides = random(order, 3, 1);
         let solved = expected.solve(&sides);

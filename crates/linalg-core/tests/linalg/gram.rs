@@ -8,7 +8,7 @@ fn check(gram: &Gram<'_>, expected: &DMatrix<f64>, pivots: usize) {
     let items = Vec::from_iter(0..gram.len());
     let roots: Vec<f64> = gram.log_diagonal().iter().map(|log| (log / 2.0).exp()).collect();
     assert!(
-        (gram.lower_triangle(&items, &roots).to_dmatrix() - expected).lower_triangle().amax()
+        (gram.lower_triangle(&items, &roots).to_matrix() - expected).lower_triangle().amax()
             < 1e-12
     );
 
@@ -29,7 +29,7 @@ fn check(gram: &Gram<'_>, expected: &DMatrix<f64>, pivots: usize) {
                 < 1e-10
         );
     }
-    let factor = cholesky.factor(&roots, 0).to_dmatrix();
+    let factor = cholesky.factor(&roots, 0).to_matrix();
     assert!((&factor * factor.transpose() - explained).amax() < 1e-10);
 }
 

@@ -1,8 +1,9 @@
+use linalg_core::checks::check_setting;
 use linalg_core::dense::{self, Cholesky};
 use linalg_core::{Real, RowMatrix, View, parallel, simd};
 
 use super::descent::sweep;
-use crate::error::{Error, check_setting};
+use crate::error::Error;
 use crate::samples;
 
 /// λ, which keeps the inhibition between nearly equal parts finite.
@@ -32,7 +33,7 @@ impl<T: Real> Encoder<T> {
         for part in self.parts.first_rows(self.parts.nrows()) {
             let length = simd::dot(part, part).into().sqrt();
             let is_allowed = length == 0.0 || (length - 1.0).abs() < 1e-3;
-            check_setting("length of a part", length, is_allowed, "1, or 0 for an idle unit")?;
+            check_setting("length of a part", length, "1, or 0 for an idle unit", is_allowed)?;
         }
         self.refresh();
         Ok(())

@@ -10,14 +10,15 @@ mod moments;
 mod noise;
 mod review;
 
-use linalg_core::{Real, RowMatrix, View, check_memory, simd};
+use linalg_core::checks::{check_length, check_memory, check_setting};
+use linalg_core::{Real, RowMatrix, View, simd};
 use rand::RngExt;
 
 use self::encoder::Encoder;
 use self::moments::Moments;
 use self::review::Review;
 use crate::Lateral;
-use crate::error::{Error, check_length, check_setting};
+use crate::error::Error;
 use crate::fit::check_batch;
 use crate::samples::{self, Draw};
 
@@ -80,7 +81,7 @@ impl<T: Real> LateralNetwork<T> {
         self.rule.check()?;
         check_batch(self.batch, inputs.max(units))?;
         let is_allowed = self.batch >= SMALLEST_BATCH;
-        check_setting("batch", self.batch as f64, is_allowed, "at least 128")?;
+        check_setting("batch", self.batch as f64, "at least 128", is_allowed)?;
         let rows = (self.waiting.len() / inputs).min(self.batch - 1);
         check_length("waiting values", self.waiting.len(), rows * inputs)?;
         samples::check(View::of_rows(&self.waiting, rows, inputs, inputs), inputs, f64::MAX, 0)?;

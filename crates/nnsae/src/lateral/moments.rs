@@ -1,8 +1,9 @@
+use linalg_core::checks::check_length;
 use linalg_core::{Real, RowMatrix, View, simd};
 
 use super::descent::sweep;
 
-use crate::error::{Error, check_length};
+use crate::error::Error;
 use crate::model::check_array;
 use crate::samples;
 

@@ -1,10 +1,11 @@
 //! Adam on the gradient through both uses of the tied weights.
 
+use linalg_core::checks::check_setting;
 use linalg_core::{Real, RowMatrix, View, dense, simd};
 use rand::{Rng, RngExt};
 
 use super::{Layer, NEGLIGIBLE, Response};
-use crate::error::{Error, check_setting};
+use crate::error::Error;
 use crate::model::check_array;
 use crate::{FullGradient, samples};
 
@@ -53,7 +54,7 @@ impl<T: Real> Adam<T> {
     pub(super) fn check(&self, units: usize, inputs: usize) -> Result<(), Error> {
         self.rule.check()?;
         let is_allowed = (0.0..f64::INFINITY).contains(&self.amplitude);
-        check_setting("scale of the input", self.amplitude, is_allowed, "finite and at least 0")?;
+        check_setting("scale of the input", self.amplitude, "finite and at least 0", is_allowed)?;
         self.weights.check(units * inputs)?;
         self.log_slopes.check(units)?;
         self.biases.check(units)

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use nnsae::nalgebra::DMatrix;
-use nnsae::{Autoencoder, Error, MatrixError, Nnsae, Published, Rule, Step, row_major};
+use nnsae::{Autoencoder, CoreError, Error, Nnsae, Published, Rule, Step, row_major};
 
 use crate::{bars, rules, uniform};
 
@@ -10,7 +10,7 @@ fn small() -> DMatrix<f64> {
 }
 
 fn codes(model: &Autoencoder, data: &DMatrix<f64>) -> DMatrix<f64> {
-    model.encode(data).unwrap().to_dmatrix()
+    model.encode(data).unwrap().to_matrix()
 }
 
 #[test]
@@ -21,14 +21,14 @@ fn a_code_depends_on_neither_its_batch_nor_the_layout() {
         let model = Nnsae::new(2).rule(rule).epochs(5).fit(&data).unwrap().model;
         let (all, by_rows) = (codes(&model, &data), data.transpose());
         let view = row_major(by_rows.as_slice(), data.nrows(), data.ncols()).unwrap();
-        assert!((model.encode(view).unwrap().to_dmatrix() - &all).amax() < 1e-13);
+        assert!((model.encode(view).unwrap().to_matrix() - &all).amax() < 1e-13);
         for row in 0..data.nrows() {
             assert!(
-                (model.encode(data.row(row)).unwrap().to_dmatrix() - all.row(row)).amax() < 1e-13
+                (model.encode(data.row(row)).unwrap().to_matrix() - all.row(row)).amax() < 1e-13
             );
         }
         let error =
-            (model.decode(&all).unwrap().to_dmatrix() - &data).norm_squared() / data.len() as f64;
+            (model.decode(&all).unwrap().to_matrix() - &data).norm_squared() / data.len() as f64;
         assert!((model.error(&data).unwrap() - error).abs() < 1e-12);
     }
 }
@@ -147,9 +147,12 @@ fn bad_input_is_named_and_changes_nothing() {
     bad[(3, 2)] = f64::NAN;
     assert!(matches!(
         model.encode(&bad),
-        Err(Error::Matrix(MatrixError::NotFinite { row: 3, column: 2, .. }))
+        Err(Error::Core(CoreError::NotFinite { row: 3, column: 2, .. }))
     ));
-    assert!(matches!(model.partial_fit(&uniform(1, 4, 0)), Err(Error::Length { .. })));
+    assert!(matches!(
+        model.partial_fit(&uniform(1, 4, 0)),
+        Err(Error::Core(CoreError::Length { .. }))
+    ));
     assert_eq!(format!("{model:?}"), before);
 
     let wild = Rule::Published(Published { rate: f64::NAN, ..Published::default() });
@@ -166,6 +169,6 @@ fn bad_input_is_named_and_changes_nothing() {
     let cancel = |_: Step| ControlFlow::Break(());
     assert_eq!(
         Nnsae::new(2).progress(&cancel).fit(&small()).unwrap_err(),
-        MatrixError::Cancelled.into()
+        CoreError::Cancelled.into()
     );
 }

@@ -41,7 +41,7 @@ fn bars(side: usize, count: usize, seed: u64) -> DMatrix<f64> {
 
 /// Whether the model uses exactly one unit for each true part.
 fn has_exactly<T: Real>(model: &Autoencoder<T>, truth: &DMatrix<f64>) -> bool {
-    let (basis, used) = (model.basis().to_dmatrix().map(Into::<f64>::into), model.used_units());
+    let (basis, used) = (model.basis().to_matrix().map(Into::<f64>::into), model.used_units());
     let is_found = |part: usize| {
         let part = truth.row(part).normalize();
         used.iter().any(|&unit| basis.row(unit).normalize().dot(&part) > 0.9)

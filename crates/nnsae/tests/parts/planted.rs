@@ -84,7 +84,7 @@ fn a_penalty_makes_codes_sparser() {
     let activity = |sparsity| {
         let rule = Rule::FullGradient(FullGradient { sparsity, ..FullGradient::default() });
         let model = Nnsae::new(24).rule(rule).epochs(40).fit(&images).unwrap().model;
-        model.encode(&images).unwrap().to_dmatrix().mean()
+        model.encode(&images).unwrap().to_matrix().mean()
     };
     assert!(activity(0.3) < 0.8 * activity(0.0));
 }
@@ -134,7 +134,7 @@ fn exact_data_gets_as_many_units_as_its_rank() {
 #[test]
 fn a_bar_is_encoded_by_its_own_unit() {
     let model = Autoencoder::from_basis(&true_bars(9)).unwrap();
-    let codes = model.encode(&true_bars(9)).unwrap().to_dmatrix();
+    let codes = model.encode(&true_bars(9)).unwrap().to_matrix();
     assert!((codes - DMatrix::identity(18, 18) * 3.0).amax() < 0.03);
 }
 

@@ -45,10 +45,10 @@ fn the_rule_matches_its_transcription_around_every_lane_and_tile() {
         for (rule, batch) in [(clipping, 1), (decaying, 1), (clipping, 6), (decaying, 4)] {
             let settings = Nnsae::new(units).rule(Rule::Published(rule)).batch(batch);
             let mut model = settings.start(inputs).unwrap();
-            let expected = transcription(model.basis().to_dmatrix(), rule, &data, batch);
+            let expected = transcription(model.basis().to_matrix(), rule, &data, batch);
             model.partial_fit(&data).unwrap();
-            let codes = |model: &Autoencoder| model.encode(&data).unwrap().to_dmatrix();
-            assert!((model.basis().to_dmatrix() - expected.basis().to_dmatrix()).amax() < 1e-9);
+            let codes = |model: &Autoencoder| model.encode(&data).unwrap().to_matrix();
+            assert!((model.basis().to_matrix() - expected.basis().to_matrix()).amax() < 1e-9);
             assert!((codes(&model) - codes(&expected)).amax() < 1e-9);
         }
     }

@@ -24,8 +24,8 @@ fn a_double_model_loads_as_a_single_one() {
     for rule in rules() {
         let double = Nnsae::new(12).rule(rule).epochs(3).fit(&data).unwrap().model;
         let single: Autoencoder<f32> = serde_json::from_value(json!(double)).unwrap();
-        let codes = single.encode(&data.clone().cast::<f32>()).unwrap().to_dmatrix().cast::<f64>();
-        assert!((codes - double.encode(&data).unwrap().to_dmatrix()).amax() < 1e-4);
+        let codes = single.encode(&data.clone().cast::<f32>()).unwrap().to_matrix().cast::<f64>();
+        assert!((codes - double.encode(&data).unwrap().to_matrix()).amax() < 1e-4);
     }
 }
 

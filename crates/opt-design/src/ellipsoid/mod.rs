@@ -13,7 +13,9 @@ mod result;
 mod search;
 mod wolfe;
 
-use linalg_core::{Progress, Real, View, check_memory};
+use crate::CoreError;
+use linalg_core::checks::check_memory;
+use linalg_core::{Progress, Real, View};
 
 use crate::Error;
 use hull::Hull;
@@ -34,7 +36,7 @@ pub use result::Ellipsoid;
 #[must_use]
 pub struct Enclose<'a> {
     tolerance: f64,
-    max_passes: usize,
+    max_iterations: usize,
     progress: Progress<'a>,
 }
 
@@ -50,7 +52,7 @@ impl<'a> Enclose<'a> {
 
     /// The default settings.
     pub fn new() -> Self {
-        Self { tolerance: Self::TOLERANCE, max_passes: 500, progress: Progress::default() }
+        Self { tolerance: Self::TOLERANCE, max_iterations: 500, progress: Progress::default() }
     }
 
     /// How far the logarithm of the volume may lie above the least possible.
@@ -60,8 +62,8 @@ impl<'a> Enclose<'a> {
 
     /// The most passes of the search over the points; 500 by default. The ellipsoid covers them
     /// however early it stops.
-    pub fn max_passes(self, max_passes: usize) -> Self {
-        Self { max_passes, ..self }
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations, ..self }
     }
 
     /// A callback that watches the work, and can cancel it.
@@ -78,15 +80,15 @@ impl<'a> Enclose<'a> {
     pub fn run<'m, T: Real>(&self, points: impl Into<View<'m, T>>) -> Result<Ellipsoid, Error> {
         let points = points.into();
         if !(self.tolerance > 0.0 && self.tolerance.is_finite()) {
-            let (what, allowed) = ("the tolerance", "positive and finite");
-            return Err(Error::Setting { what, value: self.tolerance, allowed });
+            let (name, requirement) = ("tolerance", "positive and finite");
+            return Err(CoreError::Setting { name, value: self.tolerance, requirement }.into());
         }
-        if self.max_passes == 0 {
-            let (what, allowed) = ("the limit on passes", "at least 1");
-            return Err(Error::Setting { what, value: 0.0, allowed });
+        if self.max_iterations == 0 {
+            let (name, requirement) = ("limit on passes", "at least 1");
+            return Err(CoreError::Setting { name, value: 0.0, requirement }.into());
         }
         if points.nrows() == 0 || points.ncols() == 0 {
-            return Err(Error::Empty("points"));
+            return Err(CoreError::Empty("points").into());
         }
         check_memory(points.ncols(), 8 * points.ncols(), "a point is a row; use fewer columns")?;
         let hull = Hull::of(points, self.progress)?;

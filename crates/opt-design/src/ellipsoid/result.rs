@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use crate::CoreError;
 use linalg_core::dense::{multiply, orthogonalize_rows};
 use linalg_core::{Convergence, Real, RowMatrix, Stop, View, simd};
 use nalgebra::DMatrix;
@@ -84,7 +85,7 @@ impl Ellipsoid {
     pub fn level(&self, point: &[f64]) -> Result<f64, Error> {
         let (found, expected) = (point.len(), self.center.len());
         if found != expected {
-            return Err(Error::Length { what: "coordinates", found, expected });
+            return Err(CoreError::Length { what: "coordinates", found, expected }.into());
         }
         View::of_rows(point, 1, found, found).largest_magnitude()?;
         let offset: Vec<f64> =
@@ -175,7 +176,7 @@ fn principal_axes(hull: &Hull, design: &Design) -> (DMatrix<f64>, Vec<f64>) {
             axis.iter().fold(0.0, |peak: f64, &x| if x.abs() > peak.abs() { x } else { peak });
         simd::scale(axis, peak.signum());
     }
-    (axes.to_dmatrix(), lengths)
+    (axes.to_matrix(), lengths)
 }
 
 fn log_unit_ball(dimension: usize) -> f64 {

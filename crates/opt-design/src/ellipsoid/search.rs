@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{Cholesky, multiply};
-use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View, check_memory, simd};
+use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View, simd};
 
 use super::hull::Hull;
 use super::lifted::{free_entries, moments};
@@ -43,7 +44,7 @@ pub(super) fn optimal_design<T: Real>(
     let mut solver = Solver { finest, has_ties: false, progress: settings.progress };
     let (mut target, mut iterations) = (finest.max(0.05 * dimension as f64), 0);
     loop {
-        settings.progress.report("enclosing", iterations, settings.max_passes)?;
+        settings.progress.report("enclosing", iterations, settings.max_iterations)?;
         iterations += 1;
         let design = solver.solve(points, hull, &working, target)?;
         let (map, shift) = (&design.whitening, &design.shift);
@@ -58,7 +59,7 @@ pub(super) fn optimal_design<T: Real>(
         } else if target <= finest && (residual <= finest || !(0..alive.len()).any(is_new)) {
             Some(Stop::Stalled)
         } else {
-            (iterations == settings.max_passes).then_some(Stop::IterationLimit)
+            (iterations == settings.max_iterations).then_some(Stop::IterationLimit)
         };
         if let Some(stop) = stop {
             return Ok((design, Convergence { stop, iterations, residual }));

@@ -8,6 +8,7 @@ mod walk;
 
 use std::collections::HashMap;
 
+use linalg_core::checks::{check_at_least_one, check_setting};
 use linalg_core::{Progress, View};
 
 use self::search::Search;
@@ -164,16 +165,23 @@ impl<'a> Exact<'a> {
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let (what, value, allowed) = if !(1..=MAX_RUNS).contains(&self.runs) {
-            ("the number of runs", self.runs as f64, "from 1 to 1000000")
-        } else if !(self.effort > 0.0 && self.effort <= 1e4) {
-            ("the effort", self.effort, "above 0 and at most 10000")
-        } else if self.method == (Method::Exchange { restarts: 0 }) {
-            ("the number of restarts", 0.0, "at least 1")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Setting { what, value, allowed })
+        let (runs, effort) = (self.runs, self.effort);
+        check_setting(
+            "number of runs",
+            runs as f64,
+            "from 1 to 1000000",
+            (1..=MAX_RUNS).contains(&runs),
+        )?;
+        check_setting(
+            "effort",
+            effort,
+            "above 0 and at most 10000",
+            effort > 0.0 && effort <= 1e4,
+        )?;
+        if let Method::Exchange { restarts } = self.method {
+            check_at_least_one("number of restarts", restarts)?;
+        }
+        Ok(())
     }
 
     /// The problem, if it has a solution.

@@ -1,8 +1,8 @@
 //! Many walks within a budget of work, which depends on the problem's size and on nothing else.
 
+use linalg_core::checks::check_memory;
 use linalg_core::dense::multiply;
 use linalg_core::{Progress, RowMatrix, parallel};
-use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
@@ -40,9 +40,7 @@ pub(super) struct Search<'a> {
 
 /// A generator for one of several independent tries.
 pub(crate) fn stream(seed: u64, index: usize) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(index as u64 + 1);
-    rng
+    linalg_core::parallel::stream(seed, index as u64 + 1)
 }
 
 /// The result with the least loss among `tries` attempts, or the first to reach `goal`.
@@ -92,7 +90,7 @@ impl Search<'_> {
     /// Fedorov's exchange from random starts.
     pub(super) fn restarts(&self, runs: usize, restarts: usize) -> Result<Vec<usize>, Error> {
         let problem = self.problem;
-        linalg_core::check_memory(runs, 2 * problem.rows.nrows(), "use the tabu search")?;
+        check_memory(runs, 2 * problem.rows.nrows(), "use the tabu search")?;
         let work = runs as f64 * step_cost(&problem.objective, runs, problem.rows.nrows());
         let attempt = |index| {
             let start = random(problem, runs, &mut stream(self.seed, index));

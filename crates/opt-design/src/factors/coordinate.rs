@@ -4,8 +4,10 @@
 
 use std::collections::HashSet;
 
+use crate::CoreError;
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{multiply, multiply_add};
-use linalg_core::{RowMatrix, View, check_memory, simd};
+use linalg_core::{RowMatrix, View, simd};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
@@ -105,7 +107,11 @@ fn sample(model: &Model, size: usize, rng: &mut ChaCha8Rng) -> Result<Points, Er
             points.push(point);
         }
     }
-    if points.is_empty() { Err(Error::Empty("runs that are not excluded")) } else { Ok(points) }
+    if points.is_empty() {
+        Err(CoreError::Empty("runs that are not excluded").into())
+    } else {
+        Ok(points)
+    }
 }
 
 impl Exchange<'_> {

@@ -1,6 +1,8 @@
 use std::collections::HashSet;
 
-use linalg_core::{RowMatrix, View, check_memory};
+use crate::CoreError;
+use linalg_core::checks::check_memory;
+use linalg_core::{RowMatrix, View};
 
 use super::Factor;
 use super::exclusion::Exclusion;
@@ -50,7 +52,7 @@ impl Model {
     /// factors or too many terms.
     pub fn new(factors: Vec<Factor>, terms: Terms) -> Result<Self, Error> {
         if factors.is_empty() {
-            return Err(Error::Empty("factors"));
+            return Err(CoreError::Empty("factors").into());
         }
         let (mut names, mut parts) = (HashSet::new(), Vec::new());
         for (index, factor) in factors.iter().enumerate() {

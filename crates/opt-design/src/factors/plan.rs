@@ -1,5 +1,6 @@
 //! From a model to a run sheet.
 
+use crate::CoreError;
 use linalg_core::{RowMatrix, View};
 
 use super::{Model, coordinate};
@@ -66,7 +67,7 @@ impl Exact<'_> {
         let allowed: Vec<usize> =
             (0..candidates.nrows()).filter(|&row| model.allows(candidates.row(row))).collect();
         if allowed.is_empty() && !model.exclusions.is_empty() {
-            return Err(Error::Empty("runs that are not excluded"));
+            return Err(CoreError::Empty("runs that are not excluded").into());
         } else if allowed.len() < matrix.nrows() {
             matrix = RowMatrix::from_fn(allowed.len(), matrix.ncols(), |row, a| {
                 matrix[(allowed[row], a)]

@@ -3,6 +3,7 @@
 mod moves;
 mod solve;
 
+use crate::CoreError;
 use linalg_core::{Convergence, Progress, View};
 
 pub(crate) use self::solve::{Relaxation, Relaxed};
@@ -86,8 +87,10 @@ impl<'a> Approximate<'a> {
     pub fn run<'b>(&self, candidates: impl Into<View<'b, f64>>) -> Result<Weights, Error> {
         let Self { tolerance, seed, progress, .. } = *self;
         if tolerance.is_nan() || tolerance <= 0.0 {
-            let what = "the tolerance";
-            return Err(Error::Setting { what, value: tolerance, allowed: "positive" });
+            let name = "tolerance";
+            return Err(
+                CoreError::Setting { name, value: tolerance, requirement: "positive" }.into()
+            );
         }
         let problem = Problem::new(candidates.into(), self.criterion, &self.known, 1)?;
         let Relaxed { weights, quality, convergence, .. } =

@@ -1,4 +1,6 @@
-use linalg_core::{Real, RowMatrix, View, check_memory, simd};
+use crate::CoreError;
+use linalg_core::checks::check_memory;
+use linalg_core::{Real, RowMatrix, View, simd};
 
 use crate::Error;
 use crate::problem::orthonormalize;
@@ -16,11 +18,11 @@ impl Basis {
     pub(super) fn of<T: Real>(matrix: View<'_, T>) -> Result<Self, Error> {
         let (rows, columns) = (matrix.nrows(), matrix.ncols());
         if rows == 0 || columns == 0 {
-            return Err(Error::Empty("values in the matrix"));
+            return Err(CoreError::Empty("values in the matrix").into());
         }
         if rows < columns {
-            let (what, allowed) = ("the number of rows", "at least the number of columns");
-            return Err(Error::Setting { what, value: rows as f64, allowed });
+            let (name, requirement) = ("number of rows", "at least the number of columns");
+            return Err(CoreError::Setting { name, value: rows as f64, requirement }.into());
         }
         check_memory(rows, columns, "use fewer rows or columns")?;
         matrix.largest_magnitude()?;

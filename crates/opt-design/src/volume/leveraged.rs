@@ -1,3 +1,4 @@
+use crate::CoreError;
 use dpp_core::Sampler;
 use rand::Rng;
 use rand::distr::Distribution;
@@ -23,7 +24,7 @@ pub struct LeveragedSampler<'a> {
 impl<'a> LeveragedSampler<'a> {
     pub(super) fn new(volume: &'a Volume, size: usize) -> Result<Self, Error> {
         let by_leverage = WeightedIndex::new(&volume.leverages)
-            .map_err(|_| Error::Empty("rows with leverage"))?;
+            .map_err(|_| Error::Core(CoreError::Empty("rows with leverage")))?;
         Ok(Self { volume, projection: volume.projection()?, by_leverage, size })
     }
 }

@@ -6,8 +6,10 @@ mod leveraged;
 mod reverse;
 mod sample;
 
+use crate::CoreError;
 use dpp_core::{Dpp, Kernel, Method, Sampler, Sampling};
-use linalg_core::{Real, RowMatrix, View, check_memory, simd};
+use linalg_core::checks::check_memory;
+use linalg_core::{Real, RowMatrix, View, simd};
 
 use crate::Error;
 use basis::Basis;
@@ -87,14 +89,14 @@ impl Volume {
     }
 
     fn check_size(&self, size: usize, most: usize) -> Result<(), Error> {
-        let allowed = if size < self.basis.ncols() {
+        let requirement = if size < self.basis.ncols() {
             "at least the number of columns"
         } else if size > most {
             "at most the number of rows"
         } else {
             return Ok(());
         };
-        Err(Error::Setting { what: "the sample's size", value: size as f64, allowed })
+        Err(CoreError::Setting { name: "sample's size", value: size as f64, requirement }.into())
     }
 
     /// The sampler of d rows by their squared determinant, whose draws make no pass over the rows.

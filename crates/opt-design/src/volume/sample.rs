@@ -1,3 +1,4 @@
+use crate::CoreError;
 use linalg_core::{Real, RowMatrix, View};
 
 use super::basis::Basis;
@@ -39,15 +40,16 @@ impl RowSample {
     ) -> Result<Vec<f64>, Error> {
         let (matrix, size) = (matrix.into(), self.rows.len());
         if responses.len() != size {
-            return Err(Error::Length {
+            return Err(CoreError::Length {
                 what: "responses",
                 found: responses.len(),
                 expected: size,
-            });
+            }
+            .into());
         }
         if let Some(&row) = self.rows.iter().find(|&&row| row >= matrix.nrows()) {
-            let (what, allowed) = ("a sampled row", "a row of the matrix");
-            return Err(Error::Setting { what, value: row as f64, allowed });
+            let (name, requirement) = ("sampled row", "a row of the matrix");
+            return Err(CoreError::Setting { name, value: row as f64, requirement }.into());
         }
         View::of_rows(responses, size, 1, 1).largest_magnitude()?;
         let roots: Vec<f64> = self.weights.iter().map(|weight| weight.sqrt()).collect();
@@ -57,8 +59,8 @@ impl RowSample {
         let targets: Vec<f64> = responses.iter().zip(&roots).map(|(y, root)| y * root).collect();
         let coefficients = Basis::of(weighted.view())?.solve(&targets);
         if let Some(&value) = coefficients.iter().find(|value| !value.is_finite()) {
-            let allowed = "finite: rescale the responses or the columns";
-            return Err(Error::Setting { what: "a coefficient", value, allowed });
+            let requirement = "finite: rescale the responses or the columns";
+            return Err(CoreError::Setting { name: "coefficient", value, requirement }.into());
         }
         Ok(coefficients)
     }

@@ -74,10 +74,10 @@ fn the_bound_for_an_unlisted_grid_is_below_the_relaxed_optimum() {
         Model::new(factors, Terms::Quadratic).unwrap()
     };
     // The coarse grid is part of the fine one, so its best design is possible there too.
-    let (fine, coarse) = (model(101), candidates(&model(5)).to_dmatrix());
+    let (fine, coarse) = (model(101), candidates(&model(5)).to_matrix());
     for criterion in CRITERIA.into_iter().filter(|&criterion| criterion != Criterion::I) {
         let plan = Exact::new(60).criterion(criterion).effort(0.02).plan(&fine).unwrap();
-        let rows = fine.matrix(&plan.runs).unwrap().to_dmatrix();
+        let rows = fine.matrix(&plan.runs).unwrap().to_matrix();
         assert_near(plan.quality.loss, loss(criterion, &rows.tr_mul(&rows), &coarse), 1e-8);
         let relaxed = Approximate::new().criterion(criterion).tolerance(1e-2).run(&coarse).unwrap();
         let slack = relaxed.quality.loss - 60_f64.ln() - plan.quality.bound;

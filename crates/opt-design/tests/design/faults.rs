@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use opt_design::nalgebra::DMatrix;
-use opt_design::{Alias, Criterion, Error, Exact, Factor, MatrixError, Model, Step, Terms};
+use opt_design::{Alias, CoreError, Criterion, Error, Exact, Factor, Model, Step, Terms};
 
 use crate::{CRITERIA, assert_near, cube, random};
 
@@ -59,12 +59,12 @@ fn impossible_requests_are_errors() {
     for exact in
         [Exact::new(0), esp, four.ridge(-1.0), four.effort(f64::NAN), four.prior(&indefinite)]
     {
-        assert!(matches!(fault(exact), Error::Setting { .. }));
+        assert!(matches!(fault(exact), Error::Core(CoreError::Setting { .. })));
     }
-    assert!(matches!(fault(four.fixed(&random(1, 2, 0))), Error::Length { .. }));
+    assert!(matches!(fault(four.fixed(&random(1, 2, 0))), Error::Core(CoreError::Length { .. })));
     let cancel = |_: Step| ControlFlow::Break(());
-    assert_eq!(fault(four.progress(&cancel)), Error::Matrix(MatrixError::Cancelled));
-    assert!(matches!(four.run(&(&rows * f64::NAN)), Err(Error::Matrix(_))));
+    assert_eq!(fault(four.progress(&cancel)), Error::Core(CoreError::Cancelled));
+    assert!(matches!(four.run(&(&rows * f64::NAN)), Err(Error::Core(_))));
 }
 
 #[test]

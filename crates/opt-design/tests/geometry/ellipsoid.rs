@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 use std::ops::ControlFlow;
 
 use nalgebra::{DMatrix, RowDVector};
-use opt_design::{Enclose, Error, MatrixError, Step, Stop, row_major};
+use opt_design::{CoreError, Enclose, Error, Step, Stop, row_major};
 use rand::RngExt;
 
 use crate::{assert_near, covered, enclose, gaussian, rng};
@@ -93,7 +93,7 @@ fn points_that_all_but_tie_are_solved() {
 #[test]
 fn an_early_stop_covers_and_bounds_its_loss() {
     let points = gaussian(5000, 6, 1);
-    let early = covered(&points, Enclose::new().max_passes(1).run(&points).unwrap());
+    let early = covered(&points, Enclose::new().max_iterations(1).run(&points).unwrap());
     let excess = early.log_volume() - enclose(&points).log_volume();
     assert_eq!(early.convergence().stop, Stop::IterationLimit);
     assert!(0.0 < excess && excess <= early.gap());
@@ -130,9 +130,9 @@ fn bad_input_is_named() {
 
     let points = gaussian(50, 2, 3);
     assert!(Enclose::new().tolerance(f64::NAN).run(&points).is_err());
-    assert!(Enclose::new().max_passes(0).run(&points).is_err());
+    assert!(Enclose::new().max_iterations(0).run(&points).is_err());
     assert!(enclose(&points).level(&[1.0]).is_err());
     let cancel = |_: Step| ControlFlow::Break(());
     let cancelled = Enclose::new().progress(&cancel).run(&points);
-    assert_eq!(cancelled, Err(Error::Matrix(MatrixError::Cancelled)));
+    assert_eq!(cancelled, Err(Error::Core(CoreError::Cancelled)));
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
+use opt_design::CoreError;
 use opt_design::{Error, RowSample, Volume};
 use rand::RngExt;
 use rand::distr::Distribution;
@@ -216,7 +217,7 @@ fn bad_input_is_named() {
     assert!(volume.dual(2).is_err() && volume.dual(7).is_err());
     assert!(volume.reverse_iterative(2).is_err() && volume.leveraged(usize::MAX).is_err());
     let sample = rng(0).sample(volume.dual(6).unwrap());
-    assert!(matches!(sample.regress(&x, &[0.0; 5]), Err(Error::Length { .. })));
+    assert!(matches!(sample.regress(&x, &[0.0; 5]), Err(Error::Core(CoreError::Length { .. }))));
     assert!(sample.regress(&x, &[f64::NAN; 6]).is_err());
     assert!(sample.regress(x.rows(0, 5), &[0.0; 6]).is_err());
 

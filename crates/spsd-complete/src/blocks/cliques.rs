@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use linalg_core::{Error, check_memory};
+use linalg_core::Error;
+use linalg_core::checks::check_memory;
 
 /// Maximal cliques that together hold every observed pair. If the pairs are a union of blocks
 /// that overlap as a chain or a tree, these are all the maximal cliques.

@@ -6,9 +6,9 @@ mod symmetry;
 
 use std::collections::{HashMap, HashSet};
 
+use linalg_core::checks::check_length;
 use linalg_core::{Real, RowMatrix, View};
 
-use crate::error::check_length;
 use crate::layout::check_distinct;
 use crate::{Error, Layout};
 

@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use linalg_core::{Real, RowMatrix, View, check_memory, dense};
+use linalg_core::checks::check_memory;
+use linalg_core::{Real, RowMatrix, View, dense};
 
 use crate::Error;
 

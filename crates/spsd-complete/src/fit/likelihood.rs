@@ -91,7 +91,7 @@ impl<'a> Likelihood<'a> {
         });
 
         let information = dense::multiply(weighted.view(), loadings.transpose());
-        let cholesky = (information.to_dmatrix() + DMatrix::identity(rank, rank)).cholesky()?;
+        let cholesky = (information.to_matrix() + DMatrix::identity(rank, rank)).cholesky()?;
         let posterior = cholesky.inverse();
         let gain = dense::multiply((&posterior).into(), weighted.view());
         let cross = block.apply(&gain);
@@ -211,7 +211,7 @@ mod tests {
             };
             let model = &loadings * loadings.transpose() + DMatrix::from_fn(5, 5, private);
             model.determinant().ln()
-                + (model.try_inverse().unwrap() * scaled.block(index).to_matrix().to_dmatrix())
+                + (model.try_inverse().unwrap() * scaled.block(index).to_matrix().to_matrix())
                     .trace()
         };
         assert!((value + 1.0 - (0.25 * dense_term(0) + 0.75 * dense_term(1)) / 5.0).abs() < 1e-10);

@@ -6,6 +6,7 @@ mod search;
 pub use report::{Order, Overlap, RigidGroup, Unrecoverable};
 pub(crate) use search::{Grip, find_order};
 
+use crate::CoreError;
 use crate::Error;
 
 /// The variables of each block, with no values: an experiment's plan.
@@ -38,7 +39,7 @@ impl Layout {
             let variables = Vec::from_iter(block);
             check_distinct(&variables)?;
             if variables.is_empty() {
-                return Err(Error::Empty);
+                return Err(CoreError::Empty("variables").into());
             }
             layout.push(variables);
         }
@@ -89,7 +90,7 @@ impl Layout {
             .for_each(|&variable| _ = observed.get_mut(variable).map(|seen| *seen = true));
         let largest = self.largest_block();
         match (observed.iter().position(|seen| !seen), rank) {
-            _ if self.variables == 0 => Err(Error::Empty),
+            _ if self.variables == 0 => Err(CoreError::Empty("variables").into()),
             (Some(variable), _) => Err(Error::Unobserved(variable)),
             (_, Some(rank)) if rank == 0 || rank > largest => Err(Error::Rank { rank, largest }),
             _ => Ok(()),

@@ -1,7 +1,7 @@
 use std::ops::ControlFlow;
 
 use spsd_complete::nalgebra::{DMatrix, DVector};
-use spsd_complete::{Blocks, Complete, Error, MatrixError, Method, Step, Stop};
+use spsd_complete::{Blocks, Complete, CoreError, Error, Method, Step, Stop};
 
 use crate::{chain, error, gaussian, low_rank};
 
@@ -125,7 +125,7 @@ fn a_fit_says_why_it_stopped_can_be_cancelled_and_ignores_the_threads() {
     };
     assert_eq!(
         Complete::new().rank(4).progress(&cancel).run(&blocks),
-        Err(Error::Matrix(MatrixError::Cancelled))
+        Err(Error::Core(CoreError::Cancelled))
     );
     let run = |threads| {
         rayon::ThreadPoolBuilder::new()

@@ -1,5 +1,5 @@
 use spsd_complete::nalgebra::DMatrix;
-use spsd_complete::{Blocks, Complete, Error, Layout, MatrixError, row_major};
+use spsd_complete::{Blocks, Complete, CoreError, Error, Layout, row_major};
 
 use crate::{chain, error, gaussian, low_rank};
 
@@ -79,17 +79,20 @@ fn bad_input_is_named() {
         |entries: &[f64]| Complete::new().run(&Blocks::from_gaps(row_major(entries, 2, 2)?)?);
     assert!(matches!(
         complete(&[1.0, 0.5, 0.4, 1.0]),
-        Err(Error::Matrix(MatrixError::NotSymmetric { .. }))
+        Err(Error::Core(CoreError::NotSymmetric { .. }))
     ));
     assert!(matches!(
         complete(&[f64::INFINITY, 0.0, 0.0, 1.0]),
-        Err(Error::Matrix(MatrixError::NotFinite { .. }))
+        Err(Error::Core(CoreError::NotFinite { .. }))
     ));
     assert_eq!(complete(&[f64::NAN, 0.5, 0.5, 1.0]), Err(Error::NoVariance(0)));
     assert_eq!(complete(&[1.0, f64::NAN, f64::NAN, f64::NAN]), Err(Error::Unobserved(1)));
     assert_eq!(complete(&[0.0, 7.0, 7.0, 0.0]), Err(Error::NotCovariance(0)));
     assert_eq!(complete(&[0.0; 4]).unwrap().covariance.entry(0, 1), 0.0);
-    assert_eq!(Complete::new().run(&Blocks::new()), Err(Error::Empty));
+    assert_eq!(
+        Complete::new().run(&Blocks::new()),
+        Err(Error::Core(CoreError::Empty("variables")))
+    );
     assert_eq!(Layout::new([[0, 1, 0]]), Err(Error::RepeatedVariable(0)));
     assert_eq!(Layout::new([[0, usize::MAX]]).unwrap().check(1), Err(Error::Unobserved(1)));
     assert_eq!(Layout::new([[0, 1]]).unwrap().check(3), Err(Error::Rank { rank: 3, largest: 2 }));

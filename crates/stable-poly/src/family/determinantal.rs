@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
+use linalg_core::checks::check_memory;
 use linalg_core::dense::{Cholesky, SymmetricEigen, cross_product, multiply, orthogonalize_rows};
-use linalg_core::{Gram, Real, RowMatrix, View, check_memory, simd};
+use linalg_core::{Gram, Real, RowMatrix, View, simd};
 
 use super::elementary::elementary;
 use super::graded::{coordinates, independent, make_unit};
@@ -31,7 +32,7 @@ impl Determinantal {
     /// From a positive semi-definite kernel L, by one eigendecomposition.
     ///
     /// # Errors
-    /// [`Error::Matrix`] unless it is finite, symmetric and positive semi-definite.
+    /// [`Error::Core`] unless it is finite, symmetric and positive semi-definite.
     pub fn from_kernel<'a, T: Real>(kernel: impl Into<View<'a, T>>) -> Result<Self, Error> {
         let kernel = kernel.into();
         let items = Gram::dense(kernel)?.len();
@@ -57,7 +58,7 @@ impl Determinantal {
     /// From features, an item a row, whose inner products are L. The kernel is never formed.
     ///
     /// # Errors
-    /// [`Error::Matrix`] unless they are finite.
+    /// [`Error::Core`] unless they are finite.
     pub fn from_features<'a, T: Real>(features: impl Into<View<'a, T>>) -> Result<Self, Error> {
         let features = features.into();
         check_memory(features.nrows(), features.ncols(), "use fewer features")?;

@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use linalg_core::checks::{
+    check_all_non_negative, check_index, check_length, check_memory, check_non_negative,
+};
 
-use crate::error::{check_index, check_length, check_non_negative, check_setting};
 use crate::logs::{counts, normalize};
 use crate::{Error, Polynomial, SetWeight};
 
@@ -38,10 +40,10 @@ impl Explicit {
         variables: usize,
         terms: impl IntoIterator<Item = (T, f64)>,
     ) -> Result<Self, Error> {
-        linalg_core::check_memory(variables, 1, "use fewer variables")?;
+        check_memory(variables, 1, "use fewer variables")?;
         let (terms, weights): (Vec<Vec<usize>>, Vec<f64>) =
             terms.into_iter().map(|(term, weight)| (term.into(), weight)).unzip();
-        check_non_negative("coefficient", &weights)?;
+        check_all_non_negative("coefficient", &weights)?;
         terms.iter().flatten().try_for_each(|&index| check_index("variable", index, variables))?;
         let present = terms.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0);
         Self::collect(variables, Known::Nothing, present)
@@ -135,7 +137,7 @@ impl Explicit {
     /// There is no such variable, or the value is negative or not finite.
     pub fn substitute(&self, variable: usize, value: f64) -> Result<Self, Error> {
         check_index("variable", variable, self.variables)?;
-        check_setting("value", value)?;
+        check_non_negative("value", value)?;
         let terms = self.terms().filter_map(|(term, weight)| {
             let rest = term.iter().copied().filter(|&other| other != variable).collect_vec();
             let exponent = (term.len() - rest.len()) as f64;
@@ -164,7 +166,7 @@ impl Explicit {
     /// # Errors
     /// The power is negative or not finite.
     pub fn powered(&self, power: f64) -> Result<Self, Error> {
-        check_setting("power", power)?;
+        check_non_negative("power", power)?;
         let keeps = power <= 1.0 && self.is_multi_affine() && self.degree().is_some();
         let most = if keeps { Known::Lorentzian } else { Known::Nothing };
         let terms = self.terms().map(|(term, weight)| (term.to_vec(), weight.powf(power)));

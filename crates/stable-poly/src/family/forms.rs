@@ -1,4 +1,6 @@
-use linalg_core::{Real, RowMatrix, View, check_memory, simd};
+use crate::CoreError;
+use linalg_core::checks::check_memory;
+use linalg_core::{Real, RowMatrix, View, simd};
 
 use crate::logs::{counts, normalize};
 use crate::{Error, Polynomial};
@@ -25,7 +27,7 @@ impl LinearForms {
             let row = logs.row_mut(index);
             if let Some(&value) = row.iter().find(|value| **value < 0.0) {
                 let (what, requirement) = ("an entry of row", "zero or more");
-                return Err(Error::Value { what, index, value, requirement });
+                return Err(CoreError::Value { what, index, value, requirement }.into());
             }
             if row.iter().all(|&value| value == 0.0) {
                 return Err(Error::Zero);

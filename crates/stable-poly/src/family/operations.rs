@@ -1,8 +1,9 @@
 //! Operations on any polynomials, each of which keeps stability. They own or borrow their inputs.
 
-use linalg_core::{check_memory, simd};
+use crate::CoreError;
+use linalg_core::checks::{check_index, check_length, check_memory};
+use linalg_core::simd;
 
-use crate::error::{check_index, check_length};
 use crate::logs::counts;
 use crate::{Error, Polynomial, SetWeight};
 
@@ -22,7 +23,13 @@ impl<P: Polynomial> Scaled<P> {
         check_length("weights", log_weights.len(), inner.variables())?;
         if let Some(index) = log_weights.iter().position(|log| !log.is_finite()) {
             let value = log_weights[index];
-            return Err(Error::Value { what: "log weight", index, value, requirement: "finite" });
+            return Err(CoreError::Value {
+                what: "log weight",
+                index,
+                value,
+                requirement: "finite",
+            }
+            .into());
         }
         Ok(Self { inner, log_weights: log_weights.to_vec() })
     }

@@ -1,8 +1,9 @@
 use super::elementary::elementary;
 use super::{Elementary, log_indicator};
-use crate::error::check_index;
+use crate::CoreError;
 use crate::logs::{counts, descending};
 use crate::{Error, Matroid, Polynomial, SetWeight};
+use linalg_core::checks::check_index;
 
 /// The sets that take a quota of items from each part.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,12 +27,13 @@ impl PartitionMatroid {
         for (index, (members, &quota)) in members.iter().zip(quotas).enumerate() {
             if quota > members.len() {
                 let requirement = "at most the size of its part";
-                return Err(Error::Value {
+                return Err(CoreError::Value {
                     what: "quota",
                     index,
                     value: quota as f64,
                     requirement,
-                });
+                }
+                .into());
             }
             Elementary::new(members.len(), quota)?;
         }

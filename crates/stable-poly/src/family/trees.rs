@@ -1,8 +1,8 @@
+use linalg_core::RowMatrix;
+use linalg_core::checks::{check_index, check_memory};
 use linalg_core::simd::{add_scaled, dot, scale};
-use linalg_core::{RowMatrix, check_memory};
 
 use super::log_indicator;
-use crate::error::check_index;
 use crate::logs::{counts, descending, largest};
 use crate::{Error, Matroid, Polynomial, SetWeight};
 

@@ -1,3 +1,4 @@
+use crate::CoreError;
 use linalg_core::Progress;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
@@ -70,11 +71,12 @@ impl<'a> Counting<'a> {
     pub fn run(self, matroid: &(impl Matroid + ?Sized)) -> Result<BaseCount, Error> {
         if self.sweeps < 8 * BATCHES {
             let value = self.sweeps as f64;
-            return Err(Error::Setting {
+            return Err(CoreError::Setting {
                 name: "number of sweeps",
                 value,
                 requirement: "256 or more",
-            });
+            }
+            .into());
         }
         let bounds = Solver::new().progress(self.progress).bases(matroid)?;
         let rng = &mut ChaCha8Rng::seed_from_u64(self.seed);

@@ -1,8 +1,8 @@
+use linalg_core::checks::check_non_negative;
 use linalg_core::simd::{add_scaled, dot};
 use linalg_core::{Convergence, Stop};
 
 use super::{Base, Matroid};
-use crate::error::check_setting;
 use crate::logs::{counts, descending, difference, entropies, log_add};
 use crate::{Bounds, Error, Solver};
 
@@ -30,7 +30,7 @@ impl Solver<'_> {
         items: usize,
         vertex: &dyn Fn(&[f64]) -> Vec<f64>,
     ) -> Result<Bounds, Error> {
-        check_setting("tolerance", self.tolerance)?;
+        check_non_negative("tolerance", self.tolerance)?;
         let slope = |a: f64| {
             let a = a.clamp(1e-12, 1.0 - 1e-12);
             ((1.0 - a) / a).ln()

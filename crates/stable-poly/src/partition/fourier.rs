@@ -1,10 +1,10 @@
 use std::f64::consts::TAU;
 
+use linalg_core::checks::{check_length, check_memory};
 use linalg_core::dense::multiply;
-use linalg_core::{RowMatrix, check_memory, parallel};
+use linalg_core::{RowMatrix, parallel};
 use nalgebra::{Complex, DMatrix};
 
-use crate::error::check_length;
 use crate::{Determinantal, Error, PartitionMatroid, Polynomial, Solver};
 
 /// The most complex multiplications, about a minute's worth.
@@ -20,7 +20,7 @@ impl Solver<'_> {
     /// among the largest, however rare the quotas are.
     ///
     /// # Errors
-    /// [`Error::Intractable`], [`Error::Length`], [`Error::Unresolved`], or a cancelled call.
+    /// [`Error::Intractable`], [`CoreError::Length`](crate::CoreError::Length), [`Error::Unresolved`], or a cancelled call.
     pub fn quotas_exact(
         self,
         measure: &Determinantal,

@@ -1,7 +1,7 @@
+use linalg_core::checks::check_non_negative;
 use linalg_core::simd::dot;
 
 use super::LEAST_MARGINAL;
-use crate::error::check_setting;
 use crate::logs::{entropies, log_add, normalize};
 use crate::polynomial::check_strongly_rayleigh;
 use crate::solver::AT_ONCE;
@@ -18,7 +18,7 @@ impl Solver<'_> {
     /// [`Error::NotStable`], [`Error::NotMultiAffine`], a negative power, or a cancelled call.
     pub fn power(self, measure: &impl Polynomial, power: f64) -> Result<Bounds, Error> {
         check_strongly_rayleigh(measure)?;
-        check_setting("power", power)?;
+        check_non_negative("power", power)?;
         if power == 0.0 {
             return self.support_size(measure.variables(), &|direction| measure.vertex(direction));
         }

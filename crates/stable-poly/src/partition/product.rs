@@ -1,9 +1,9 @@
+use linalg_core::checks::check_length;
 use linalg_core::simd::dot;
 use linalg_core::{Convergence, Stop};
 
 use super::LEAST_MARGINAL;
 use crate::capacity::lattice_gain;
-use crate::error::check_length;
 use crate::logs::{difference, log_add};
 use crate::polynomial::{check_strongly_rayleigh, reach};
 use crate::{Bounds, Error, Polynomial, Solver};
@@ -15,7 +15,7 @@ impl Solver<'_> {
     /// that of the first measure.
     ///
     /// # Errors
-    /// [`Error::NotStable`], [`Error::NotMultiAffine`], [`Error::Length`], or a cancelled call.
+    /// [`Error::NotStable`], [`Error::NotMultiAffine`], [`CoreError::Length`](crate::CoreError::Length), or a cancelled call.
     pub fn product(
         self,
         first: &impl Polynomial,

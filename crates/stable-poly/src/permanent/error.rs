@@ -3,6 +3,7 @@
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
+    /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
     Core(#[from] linalg_core::Error),
     #[error("the real parts are {real:?} in shape, but the imaginary parts are {imaginary:?}")]
@@ -32,17 +33,4 @@ pub enum Error {
     TooLong { rows: usize, columns: usize },
     #[error("all {0} samples met a dead end: draw more, or ask for bounds")]
     DeadEnds(usize),
-    #[error("{name} is {value}, but must be {expected}")]
-    Setting { name: &'static str, value: f64, expected: &'static str },
-}
-
-impl Error {
-    pub(super) fn unless(
-        holds: bool,
-        name: &'static str,
-        value: f64,
-        expected: &'static str,
-    ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::Setting { name, value, expected }) }
-    }
 }

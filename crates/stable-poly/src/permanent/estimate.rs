@@ -1,8 +1,9 @@
 //! An unbiased estimate, by sequential importance sampling on the scaled matrix.
 
+use linalg_core::checks::check_setting;
 use linalg_core::{Progress, parallel};
+use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
 
 use super::bounds::square::Square;
 use super::pattern::Pattern;
@@ -81,13 +82,18 @@ impl<'a> Estimator<'a> {
     /// dead end, or the work is cancelled.
     pub fn run(&self, matrix: &Matrix) -> Result<Estimate, Error> {
         let (samples, count) = (self.samples, self.samples as f64);
-        Error::unless((2..=100_000_000).contains(&samples), "samples", count, "from 2 to 1e8")?;
+        check_setting(
+            "number of samples",
+            count,
+            "from 2 to 1e8",
+            (2..=100_000_000).contains(&samples),
+        )?;
         let blocks = Square::split(matrix)?;
         let mut log_value = if blocks.is_some() { 0.0 } else { f64::NEG_INFINITY };
         let blocks = blocks.unwrap_or_default();
         let entries: usize = blocks.iter().map(|block| block.logs().logs.len()).sum();
         let is_affordable = 2e-9 * count * entries as f64 <= MAX_SECONDS;
-        Error::unless(is_affordable, "samples", count, "fewer for a matrix this large")?;
+        check_setting("number of samples", count, "fewer for a matrix this large", is_affordable)?;
 
         let iterations = Square::affordable_iterations(&blocks);
         let (mut variance, mut effective_samples) = (0.0_f64, count);
@@ -122,8 +128,10 @@ impl<'a> Estimator<'a> {
             self.progress.report("sampling", done, self.samples)?;
             let work = 4 * weights.len() * proposal.odds.len();
             parallel::for_each_chunk(weights, STREAM, work, |start, weights| {
-                let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-                rng.set_stream((block as u64) << 32 | (done + start) as u64);
+                let mut rng = linalg_core::parallel::stream(
+                    self.seed,
+                    (block as u64) << 32 | (done + start) as u64,
+                );
                 let (mut free, mut sums) = (vec![0.0; proposal.pattern.ncols], Vec::new());
                 weights.fill_with(|| proposal.draw(&mut rng, &mut free, &mut sums));
             });

@@ -1,6 +1,7 @@
 //! The input: nonzero entries that are floats or integers of any size.
 
-use linalg_core::{Real, View, check_memory};
+use linalg_core::checks::check_memory;
+use linalg_core::{Real, View};
 use nalgebra::Complex;
 use num_bigint::{BigInt, Sign};
 

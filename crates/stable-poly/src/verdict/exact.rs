@@ -1,5 +1,6 @@
 //! Polynomials and matrices over the integers.
 
+use crate::CoreError;
 use num_bigint::BigInt;
 
 use crate::{Error, Explicit, Polynomial};
@@ -16,7 +17,9 @@ pub(super) const HIGHEST_DEGREE: usize = 128;
 pub fn is_real_rooted(coefficients: &[f64]) -> Result<bool, Error> {
     if let Some(index) = coefficients.iter().position(|value| !value.is_finite()) {
         let value = coefficients[index];
-        return Err(Error::Value { what: "coefficient", index, value, requirement: "finite" });
+        return Err(
+            CoreError::Value { what: "coefficient", index, value, requirement: "finite" }.into()
+        );
     }
     let degree = coefficients.iter().rposition(|&value| value != 0.0).ok_or(Error::Zero)?;
     if degree > HIGHEST_DEGREE {

@@ -1,5 +1,6 @@
 use itertools::Itertools;
 use nalgebra::DMatrix;
+use stable_poly::CoreError;
 use stable_poly::*;
 
 use crate::oracle::*;
@@ -94,8 +95,14 @@ fn operations_match_their_expansions() {
 
 #[test]
 fn bad_input_is_an_error() {
-    assert!(matches!(Explicit::new(2, [([2], 1.0)]), Err(Error::NoSuch { index: 2, .. })));
-    assert!(matches!(Explicit::new(2, [([0], f64::NAN)]), Err(Error::Value { .. })));
+    assert!(matches!(
+        Explicit::new(2, [([2], 1.0)]),
+        Err(Error::Core(CoreError::NoSuch { index: 2, .. }))
+    ));
+    assert!(matches!(
+        Explicit::new(2, [([0], f64::NAN)]),
+        Err(Error::Core(CoreError::Value { .. }))
+    ));
     assert_eq!(Explicit::new(2, [([0], 0.0)]), Err(Error::Zero));
     assert!(LinearForms::new(&matrix(&[[1.0, -1.0]])).is_err());
     assert!(SpanningTrees::new(2, &[(0, 2)]).is_err());

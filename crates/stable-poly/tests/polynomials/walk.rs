@@ -1,5 +1,6 @@
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
+use stable_poly::CoreError;
 use stable_poly::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
@@ -88,5 +89,8 @@ fn bases_are_counted_within_their_bounds() {
 #[test]
 fn a_walk_needs_a_possible_start() {
     assert_eq!(WeightedSet::new(fano(), &[0, 1, 2]).err(), Some(Error::ImpossibleStart));
-    assert_eq!(WeightedSet::new(fano(), &[0, 0, 2]).err(), Some(Error::RepeatedItem(0)));
+    assert_eq!(
+        WeightedSet::new(fano(), &[0, 0, 2]).err(),
+        Some(Error::Core(CoreError::RepeatedItem(0)))
+    );
 }

@@ -93,7 +93,7 @@ impl Network {
         activations: &DMatrix<f64>,
         classes: &[usize],
     ) -> f64 {
-        let logits = activations.select_columns(&pruned.kept) * pruned.outgoing.to_dmatrix();
+        let logits = activations.select_columns(&pruned.kept) * pruned.outgoing.to_matrix();
         let biases = self.output.row(self.hidden.ncols()).transpose()
             + DVector::from_column_slice(&pruned.bias_shift);
         let guesses = logits.row_iter().map(|row| (row.transpose() + &biases).imax());

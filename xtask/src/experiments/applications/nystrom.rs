@@ -123,7 +123,7 @@ impl Problem {
         for _ in 0..DRAWS {
             let settings = Nystrom::new(count).bandwidth(BANDWIDTH).landmarks(rule);
             let found = settings.seed(rng.random()).approximate(&self.points)?;
-            let factor = found.factor.to_dmatrix();
+            let factor = found.factor.to_matrix();
             traces.push(found.trace_error);
             errors.push((&self.kernel - &factor * factor.transpose()).norm() / best);
             let (basis, triangle) = factor.qr().unpack();

@@ -39,7 +39,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
             f32::from(neurons[neuron][trials[word / BINS] * BINS + word % BINS] > 0.0)
         })
     });
-    let mut shuffled = train.to_dmatrix();
+    let mut shuffled = train.to_matrix();
     shuffled.as_mut_slice().chunks_mut(train.nrows()).for_each(|neuron| neuron.shuffle(rng));
 
     let settings = WakeSleep::new().seed(rng.random());
@@ -50,7 +50,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let unrelated = log_likelihood(&Boltzmann::fit(&shuffled, settings)?.model, &test)?.0;
     let dream = |machine| Annealing::new().effort(2, 100).sample(machine, 4000);
     let [seen, coupled, uncoupled] = [&test, &dream(&pairwise)?, &dream(&independent)?]
-        .map(|words| words.to_dmatrix().cast::<f64>().column_sum().as_slice().to_vec());
+        .map(|words| words.to_matrix().cast::<f64>().column_sum().as_slice().to_vec());
 
     let mut outcome = Outcome::default();
     let beats = |who: &str, score: f64| {

@@ -66,7 +66,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let dca = Dca::new(Groups::torus(GRID, GRID, 3)?).weighing(Weighing::Fixed).seed(rng.random());
     let model = dca.fit(&patches(&photos, 20_000, rng))?.model;
 
-    let mut sizes = model.transform(&patches(&photos, 10_000, rng))?.to_dmatrix().abs();
+    let mut sizes = model.transform(&patches(&photos, 10_000, rng))?.to_matrix().abs();
     for mut size in sizes.column_iter_mut() {
         size.add_scalar_mut(-size.sum() / size.len() as f64);
         size.normalize_mut();

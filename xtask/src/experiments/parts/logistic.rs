@@ -41,10 +41,10 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let activities = |rule| {
         let mut model =
             Nnsae::new(36).rule(Rule::Published(rule)).seed(seed).start::<f32>(images.ncols())?;
-        let mut means = vec![f64::from(model.encode(&images)?.to_dmatrix().mean())];
+        let mut means = vec![f64::from(model.encode(&images)?.to_matrix().mean())];
         for _ in 0..PASSES {
             model.partial_fit(&images)?;
-            means.push(model.encode(&images)?.to_dmatrix().mean().into());
+            means.push(model.encode(&images)?.to_matrix().mean().into());
         }
         anyhow::Ok(means)
     };

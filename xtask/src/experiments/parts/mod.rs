@@ -43,7 +43,7 @@ fn faults(model: &Autoencoder<f32>) -> usize {
 
 /// Each unit's weights as a square image.
 fn basis_panel(title: impl Into<String>, model: &Autoencoder<f32>) -> Panel {
-    let basis = model.basis().to_dmatrix();
+    let basis = model.basis().to_matrix();
     let side = basis.ncols().isqrt();
     Panel::images(title, &basis, (side, side))
 }

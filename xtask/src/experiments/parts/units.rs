@@ -72,7 +72,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
 fn sweep(rule: Rule, images: &Images, seed: u64) -> Result<Vec<f64>> {
     let used = |units| {
         let settings = Nnsae::new(units).rule(rule).epochs(SAMPLES / images.nrows()).seed(seed);
-        let basis = settings.fit(images)?.model.basis().to_dmatrix();
+        let basis = settings.fit(images)?.model.basis().to_matrix();
         let lengths = basis.row_iter().map(|part| part.norm()).collect_vec();
         let longest = lengths.iter().copied().fold(0.0, f32::max);
         Ok(lengths.iter().filter(|&&length| length >= 0.1 * longest).count() as f64)
@@ -82,7 +82,7 @@ fn sweep(rule: Rule, images: &Images, seed: u64) -> Result<Vec<f64>> {
 
 /// Lee and Seung's preparation: each image gets a mean and a deviation of 0.25, and is clipped.
 fn levelled(images: &Images) -> Images {
-    let matrix = images.to_dmatrix();
+    let matrix = images.to_matrix();
     let (means, variances) = (matrix.column_mean(), matrix.column_variance());
     Images::from_fn(images.nrows(), images.ncols(), |image, pixel| {
         let score = (matrix[(image, pixel)] - means[image]) / variances[image].sqrt();

@@ -32,7 +32,7 @@ fn run(Context { files, .. }: &mut Context) -> Result<Outcome> {
     let ranked = (0..model.components())
         .sorted_by(|a, b| on_forehead(b).total_cmp(&on_forehead(a)))
         .collect_vec();
-    let without = |rank: usize| model.remove(&raw, &[ranked[rank]]).map(|rows| rows.to_dmatrix());
+    let without = |rank: usize| model.remove(&raw, &[ranked[rank]]).map(|rows| rows.to_matrix());
     let (cleaned, miscleaned) = (without(0)?, without(1)?);
 
     let blinks = peaks(&heights(&raw), THRESHOLD, REACH);

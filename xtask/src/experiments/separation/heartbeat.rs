@@ -71,7 +71,7 @@ impl Pulse {
 
 fn run(Context { files, .. }: &mut Context) -> Result<Outcome> {
     let leads = Reader::new().columns("1-8").read(&files[0])?.to_matrix();
-    let sources = Ica::new().fit(&leads)?.model.transform(&leads)?.to_dmatrix();
+    let sources = Ica::new().fit(&leads)?.model.transform(&leads)?.to_matrix();
     let ([mother, foetus], [_, fastest_lead]) =
         (Pulse::extremes(&sources)?, Pulse::extremes(&leads)?);
 

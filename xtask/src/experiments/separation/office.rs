@@ -55,7 +55,7 @@ const CASES: [Case; 4] = [
 fn run(Context { files, .. }: &mut Context) -> Result<Outcome> {
     let office = Office::read(files)?;
     let mut outcome = Outcome::default();
-    let classic = Iva::new().update(Update::Ip).max_sweeps(50).tolerance(0.0);
+    let classic = Iva::new().update(Update::Ip).max_iterations(50).tolerance(0.0);
     let mut gains = [(); 4].map(|()| Vec::new());
     for Case { geometry, .. } in CASES {
         let scene = office.scene(geometry)?;
@@ -64,7 +64,7 @@ fn run(Context { files, .. }: &mut Context) -> Result<Outcome> {
             scene.separate(classic.model(Model::Laplace), 2_048)?,
             scene.separate(classic.model(Model::Gauss), 2_048)?,
             Separator::new().separate(mixture, RATE)?.sources,
-            Ica::new().fit(mixture)?.model.transform(mixture)?.to_dmatrix(),
+            Ica::new().fit(mixture)?.model.transform(mixture)?.to_matrix(),
         ];
         for (gains, estimates) in gains.iter_mut().zip(&estimates) {
             gains.push(judge.gain(estimates)?.sdr);

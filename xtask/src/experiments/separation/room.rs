@@ -31,7 +31,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let scene = room::conversation(2, 8 * RATE as usize, rng)?;
         let (judge, mixture) = (scene.judge()?, &scene.mixture);
         let estimates = [
-            Ica::new().fit(mixture)?.model.transform(mixture)?.to_dmatrix(),
+            Ica::new().fit(mixture)?.model.transform(mixture)?.to_matrix(),
             scene.separate(Iva::new().model(Model::Factorial), 2_048)?,
             scene.separate(Iva::new().model(Model::Laplace), 2_048)?,
             Separator::new().separate(mixture, RATE)?.sources,

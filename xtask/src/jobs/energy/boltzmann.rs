@@ -34,7 +34,7 @@ fn run(bench: &Bench) -> Result<Row> {
     let truth = planted(units, spread, &mut rng(0))?;
     let draw = |seed| Annealing::new().effort(2, 60).seed(seed).sample(&truth, WORDS);
     let (train, test) = (draw(1)?, draw(2)?);
-    let path = bench.write("words.npy", &train.to_dmatrix())?;
+    let path = bench.write("words.npy", &train.to_matrix())?;
     // That of the prior from which the couplings were drawn.
     let penalty = 1.0 / (spread * spread * WORDS as f64);
 

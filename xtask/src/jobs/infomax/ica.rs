@@ -132,7 +132,7 @@ impl Mixture {
         let output = bench.input("sources.npy");
         let arguments = [&["ica", &self.path, "-o", &output], options].concat();
         let command = bench.command::<bool>(&arguments, "converged")?;
-        let expected = fit.model.transform(&self.table.to_matrix())?.to_dmatrix();
+        let expected = fit.model.transform(&self.table.to_matrix())?.to_matrix();
         let gap = (Reader::new().read(&output)?.to_matrix() - expected).amax();
         ensure!(command.answer && gap < 0.01, "the library and the command differ by {gap}");
         row.command = Some(command.cost());

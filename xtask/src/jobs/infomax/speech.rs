@@ -105,7 +105,7 @@ fn sweeps(bench: &Bench, places: [(&'static [usize], &'static [usize]); 2]) -> R
     const WINDOW: usize = 2_048;
     let (office, talkers) = (office()?, places[0].0.len());
     let settings = Iva::new().update(Update::Ip).model(Model::Laplace).sources(talkers);
-    let settings = settings.max_sweeps(SWEEPS).tolerance(0.0);
+    let settings = settings.max_iterations(SWEEPS).tolerance(0.0);
     let (mut scenes, mut mixtures, mut judges, mut ours) = (vec![], vec![], vec![], vec![]);
     for (index, (seats, microphones)) in places.into_iter().enumerate() {
         let scene =

@@ -31,8 +31,8 @@ impl Digits {
             let rows = bench.scale(set.nrows() / 2, set.nrows());
             Images::from_fn(rows, set.ncols(), |row, pixel| set.row(row % set.nrows())[pixel])
         });
-        let train_path = bench.write("train.npy", &train.to_dmatrix())?;
-        let test_path = bench.write("test.npy", &test.to_dmatrix())?;
+        let train_path = bench.write("train.npy", &train.to_matrix())?;
+        let test_path = bench.write("test.npy", &test.to_matrix())?;
         Ok(Self { train, test, train_path, test_path })
     }
 }

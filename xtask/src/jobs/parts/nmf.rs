@@ -95,8 +95,8 @@ fn encode(bench: &Bench) -> Result<Row> {
     let peer = nmf(bench, &transform, "encode", &digits, ours)?;
     let library = time(|| Ok(model.encode(&digits.test)?))?;
 
-    let decoded = model.decode(&library.answer)?.to_dmatrix();
-    let lost = (decoded - digits.test.to_dmatrix()).cast::<f64>().map(|gap| gap * gap).mean();
+    let decoded = model.decode(&library.answer)?.to_matrix();
+    let lost = (decoded - digits.test.to_matrix()).cast::<f64>().map(|gap| gap * gap).mean();
     ensure!((lost / ours - 1.0).abs() < 1e-3, "the codes have an error of {lost}, not {ours}");
     let offline = nmf(bench, &OFFLINE, "offline", &digits, 0.0)?.answer.error;
     Ok(Row {

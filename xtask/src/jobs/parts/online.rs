@@ -25,7 +25,7 @@ fn run(bench: &Bench) -> Result<Row> {
     let request = json!({
         "train": train_path,
         "test": test_path,
-        "basis": bench.write("basis.npy", &start.basis().to_dmatrix())?,
+        "basis": bench.write("basis.npy", &start.basis().to_matrix())?,
         "rate": rule.rate,
         "regularizer": rule.regularizer,
         "plasticity": rule.plasticity,

@@ -3,11 +3,11 @@
 
 mod layers;
 
-use linalg_core::{Convergence, Real, RowMatrix, View, check_memory, simd};
+use linalg_core::checks::{check_length, check_memory, check_setting};
+use linalg_core::{Convergence, Real, RowMatrix, View, simd};
 
 use self::layers::Layers;
 use super::{PENALTY, check_parameters, generator, maximize, mean_size};
-use crate::error::{check_length, check_setting};
 use crate::likelihood::log_likelihood;
 use crate::weights::Weights;
 use crate::{Baskets, Error, Learn, Model};

@@ -1,9 +1,9 @@
 //! Learning both factors, in O(Σ k³ + n₁³ + n₂³) a step.
 
+use linalg_core::checks::check_length;
 use linalg_core::{Convergence, RowMatrix, View, dense, parallel, simd};
 
 use super::{GridMinor, KroneckerDpp, log_normalizer};
-use crate::error::check_length;
 use crate::methods::matrices::{
     add_scaled, compose, gaussian, sandwich, spectrum, symmetrize, trace, wishart,
 };

@@ -4,12 +4,12 @@ mod fit;
 mod sample;
 
 pub use fit::KroneckerFit;
+use linalg_core::checks::{check_length, check_setting};
 use linalg_core::dense::SymmetricEigen;
 use linalg_core::nalgebra::DMatrix;
 use linalg_core::{RowMatrix, View};
 
 use super::matrices::spectrum;
-use crate::error::{check_length, check_setting};
 use crate::minors::invert;
 use crate::{Baskets, Error, Model};
 
@@ -59,7 +59,7 @@ impl KroneckerDpp {
 
     /// A and B.
     pub fn factors(&self) -> [DMatrix<f64>; 2] {
-        self.factors.each_ref().map(RowMatrix::to_dmatrix)
+        self.factors.each_ref().map(RowMatrix::to_matrix)
     }
 
     /// The logarithm of the chance of drawing exactly `basket`.

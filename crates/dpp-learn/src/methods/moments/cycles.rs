@@ -1,8 +1,7 @@
 //! Horton's candidates for a shortest cycle basis: an edge, closed by two shortest paths to a root.
 
-use linalg_core::check_memory;
-
 use crate::Error;
+use linalg_core::checks::check_memory;
 
 /// Two items, and the size of the entry that links them.
 type Edge = (usize, usize, f64);

@@ -111,7 +111,7 @@ mod tests {
             if i == j { truth[(i, i)] } else { minor(truth, &[i, j]) }
         });
         let found = marginal_kernel(&pairs, 1e-9, |set| minor(truth, set), Progress::default());
-        let found = found.unwrap().to_dmatrix();
+        let found = found.unwrap().to_matrix();
         for mask in 1..1 << items {
             let set: Vec<usize> = (0..items).filter(|item| mask >> item & 1 == 1).collect();
             assert!((minor(&found, &set) - minor(truth, &set)).abs() < 1e-12, "{set:?} of {truth}");

@@ -6,13 +6,14 @@
 
 mod mine;
 
+use linalg_core::checks::check_setting;
+use linalg_core::{logistic, softplus};
 use linalg_core::{parallel, simd};
 pub use mine::Negatives;
 
 use self::mine::{Contrast, Miner};
 use super::factored::Factored;
-use super::{PARTS, generator, softplus};
-use crate::error::check_setting;
+use super::{PARTS, generator};
 use crate::likelihood::log_likelihood;
 use crate::minors::Minor;
 use crate::weights::Weights;
@@ -80,7 +81,7 @@ fn objective(
             let (mut real, mut fake) = (Minor::new(weights), Minor::new(weights));
             for Contrast { basket, negative, share } in &contrasts[range] {
                 let lead = fake.invert(negative) - real.invert(basket);
-                let (term, slope) = softplus(lead);
+                let (term, slope) = (softplus(lead), logistic(lead));
                 loss += share * term;
                 add_minor_gradient(weights, negative, fake.inverse(), share * slope, &mut slopes);
                 add_minor_gradient(weights, basket, real.inverse(), -share * slope, &mut slopes);

@@ -3,6 +3,7 @@
 
 mod pseudo;
 
+use linalg_core::checks::check_length;
 use linalg_core::nalgebra::DMatrix;
 use linalg_core::{Convergence, simd};
 
@@ -10,7 +11,6 @@ use self::pseudo::{Law, Pseudo};
 use super::factored::Factored;
 use super::matrices::trace;
 use super::{check_dense, maximize, mean_size};
-use crate::error::check_length;
 use crate::weights::Weights;
 use crate::{Baskets, Error, Learn, Model};
 
@@ -53,7 +53,7 @@ impl Learn<'_> {
             return Err(Error::Nonsymmetric);
         }
         let mut kernel = model.weights().dense();
-        let (given, items) = (kernel.to_dmatrix(), baskets.items() as f64);
+        let (given, items) = (kernel.to_matrix(), baskets.items() as f64);
         let scale = (trace(&kernel) / items).max(f64::MIN_POSITIVE);
         simd::scale(kernel.as_mut_slice(), scale.recip());
         let at = |exponent, offset| {
@@ -101,7 +101,7 @@ impl Learn<'_> {
         let weights = factored.weights();
         Ok(PowerFit {
             exponent: factored.further()[0].exp(),
-            kernel: weights.dense().to_dmatrix(),
+            kernel: weights.dense().to_matrix(),
             log_item_weight: 0.0,
             size,
             log_pseudo_likelihood: function(&weights, factored.further(), &mut [0.0]).0,

@@ -5,10 +5,11 @@
 //! gradients in L of dⱼ, Aᵢᵢ and wᵢⱼ are uⱼuⱼᵀ, -aᵢaᵢᵀ and aᵢuⱼᵀ.
 
 use linalg_core::{RowMatrix, parallel, simd};
+use linalg_core::{logistic, softplus};
 
 use crate::Baskets;
+use crate::methods::PARTS;
 use crate::methods::matrices::{add_scaled, symmetrize};
-use crate::methods::{PARTS, softplus};
 use crate::minors::invert;
 
 /// Below this share of its diagonal entry, what a basket leaves of an item is rounding.
@@ -95,7 +96,8 @@ impl Law<'_> {
     fn add_flips(&self, basket: &[usize], share: f64, near: &mut Neighbours, sum: &mut Pseudo) {
         let mut flip = |ratio: f64, added: f64| {
             let log_ratio = ratio.ln();
-            let (loss, chance) = softplus(self.exponent * log_ratio + added * self.offset);
+            let log_odds = self.exponent * log_ratio + added * self.offset;
+            let (loss, chance) = (softplus(log_odds), logistic(log_odds));
             sum.value -= share * loss;
             sum.by_exponent -= share * chance * log_ratio;
             sum.by_offset -= share * chance * added;
@@ -226,7 +228,7 @@ mod tests {
         let (baskets, kernel) = (mixed_baskets(), wishart(6, 5.0, &mut rng(0)));
         let weight = |mask: usize| {
             let set: Vec<usize> = (0..6).filter(|item| mask >> item & 1 == 1).collect();
-            let minor = kernel.to_dmatrix().select_rows(&set).select_columns(&set);
+            let minor = kernel.to_matrix().select_rows(&set).select_columns(&set);
             minor.determinant().powf(1.7) * (0.3 * set.len() as f64).exp()
         };
         for is_fixed_size in [false, true] {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use latentia_io::{Table, Values};
 use linalg_core::nalgebra::DMatrix;
-use spsd_complete::{Blocks, Error, MatrixError, Real, View};
+use spsd_complete::{Blocks, CoreError, Error, Real, View};
 
 use crate::console::{Console, one_line};
 
@@ -171,7 +171,7 @@ impl<'a> Inputs<'a> {
                 self.block_names[correlations],
                 self.block_names[covariances]
             ),
-            Error::Matrix(MatrixError::NotSymmetric { .. }) => {
+            Error::Core(CoreError::NotSymmetric { .. }) => {
                 anyhow!("{error}; if the rows are samples, use --recordings")
             }
             _ => error.into(),

@@ -90,7 +90,7 @@ impl CompleteArgs {
         let inputs = Inputs::new(&sources, &self.samples)?;
         if self.output.is_some() {
             let variables = inputs.blocks.layout().variables();
-            linalg_core::check_memory(
+            linalg_core::checks::check_memory(
                 variables,
                 variables,
                 "write --factor and --private in place of -o",

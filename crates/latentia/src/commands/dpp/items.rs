@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use dpp_core::{Error, Kernel, MatrixError, QueryMeasure};
+use dpp_core::{CoreError, Error, Kernel, QueryMeasure};
 use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use latentia_io::{Reader, Table};
@@ -143,10 +143,10 @@ pub(super) fn positions(table: &Table, rows: &[usize]) -> Result<Vec<usize>> {
 /// Puts a library's error in terms of the file and the flags.
 pub(super) fn explain(error: Error, table: &Table) -> anyhow::Error {
     match error {
-        Error::Matrix(MatrixError::NotFinite { .. }) => {
+        Error::Core(CoreError::NotFinite { .. }) => {
             table.missing_error().map_or_else(|| error.into(), Into::into)
         }
-        Error::Matrix(MatrixError::Indefinite { .. } | MatrixError::NotSymmetric { .. }) => {
+        Error::Core(CoreError::Indefinite { .. } | CoreError::NotSymmetric { .. }) => {
             anyhow!("{error}; --repair uses the nearest valid kernel")
         }
         Error::RankExceeded { .. } => {
@@ -154,7 +154,7 @@ pub(super) fn explain(error: Error, table: &Table) -> anyhow::Error {
                 "{error}; ask for fewer, or for rows of features use --similarity rbf with a smaller --bandwidth"
             )
         }
-        Error::RepeatedItem(item) => {
+        Error::Core(CoreError::RepeatedItem(item)) => {
             anyhow!("row {} is included or excluded more than once", table.original_row(item))
         }
         Error::ImpossibleCondition(item) => {
@@ -170,9 +170,7 @@ pub(super) fn explain(error: Error, table: &Table) -> anyhow::Error {
 /// As [`explain`], for an approximation or a score.
 pub(super) fn explain_application(error: dpp_apps::Error, table: &Table) -> anyhow::Error {
     match error {
-        dpp_apps::Error::Matrix(error @ MatrixError::NotFinite { .. }) => {
-            explain(error.into(), table)
-        }
+        dpp_apps::Error::Core(error @ CoreError::NotFinite { .. }) => explain(error.into(), table),
         dpp_apps::Error::Indefinite { row } => {
             dpp_apps::Error::Indefinite { row: table.original_row(row) }.into()
         }

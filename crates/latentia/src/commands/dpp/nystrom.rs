@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use dpp_apps::{Approximation, Landmarks, MatrixError, Nystrom, NystromModel};
+use dpp_apps::{Approximation, CoreError, Landmarks, Nystrom, NystromModel};
 use latentia_io::plot::Figure;
 use latentia_io::{ModelFile, Table, TableModel, Values, write_blocks};
 use serde_json::json;
@@ -179,7 +179,7 @@ pub(in crate::commands) fn apply(
     write_blocks(&args.output, Some(&feature_names(model.rank())), |out| {
         while let Some(block) = rows.next("transforming")? {
             let explain = |error: dpp_apps::Error| match (&error, block.missing_error()) {
-                (dpp_apps::Error::Matrix(MatrixError::NotFinite { .. }), Some(gap)) => gap.into(),
+                (dpp_apps::Error::Core(CoreError::NotFinite { .. }), Some(gap)) => gap.into(),
                 _ => anyhow::Error::from(error),
             };
             with_precision::<f64, _>(block.values(), |values| {

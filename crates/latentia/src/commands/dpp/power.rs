@@ -72,7 +72,8 @@ impl PowerArgs {
             })
         };
         let draws = run().map_err(|error| match error {
-            Error::Kernel(error) => explain(error, items.table),
+            Error::Core(error) => explain(error.into(), items.table),
+            Error::Dpp(error) => explain(error, items.table),
             Error::QuotaExceeded { group, quota, included } => {
                 anyhow!(
                     "--include names {included} {}, but a set takes {quota}",

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
-use infomax::{Error, Ica, IcaFit, MatrixError, Method, Sobi, SobiFit, Sources};
+use infomax::{CoreError, Error, Ica, IcaFit, Method, Sobi, SobiFit, Sources};
 use latentia_io::{
     ErrorKind, Locations, Table, TableModel, Values, write_matrix, write_model, write_text,
 };
@@ -271,7 +271,7 @@ fn too_few_samples(samples: usize, channels: usize, path: &Path) -> anyhow::Erro
 fn explain(error: Error, table: &Table, path: &Path) -> anyhow::Error {
     match error {
         Error::TooFewSamples { samples, channels } => too_few_samples(samples, channels, path),
-        Error::Matrix(MatrixError::NotFinite { .. }) => {
+        Error::Core(CoreError::NotFinite { .. }) => {
             table.missing_error().map_or_else(|| error.into(), Into::into)
         }
         other => anyhow!("{}: {other}", path.display()),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, ensure};
 use latentia_io::{Block, BlockWriter, ModelFile, TableModel, write_blocks};
 use linalg_core::{RowMatrix, View};
-use nnsae::{Autoencoder, Error, MatrixError};
+use nnsae::{Autoencoder, CoreError, Error};
 
 use super::{Float, KIND};
 use crate::commands::apply::{Applied, ApplyArgs};
@@ -110,7 +110,7 @@ pub(super) fn explain(
         Error::TooLarge { row, column, value, limit } => {
             (row, column, format!("{value:e} is past this model's limit of {limit:e}"))
         }
-        Error::Matrix(MatrixError::NotFinite { row, column, .. }) => match block.missing_error() {
+        Error::Core(CoreError::NotFinite { row, column, .. }) => match block.missing_error() {
             Some(missing) => return missing.into(),
             None => (row, column, "the value is too large for a single-precision model".into()),
         },

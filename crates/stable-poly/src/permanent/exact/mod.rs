@@ -5,6 +5,7 @@ mod frontier;
 mod schedule;
 
 use linalg_core::Progress;
+use linalg_core::checks::check_setting;
 
 use self::block::Block;
 use super::matrix::Values;
@@ -84,8 +85,8 @@ impl<'a> Exact<'a> {
     /// If the work would pass the limit, a setting is out of range, or it is cancelled.
     pub fn run(&self, matrix: &Matrix) -> Result<Permanent, Error> {
         let (limit, tolerance) = (self.max_seconds, self.tolerance.unwrap_or(0.0));
-        Error::unless(limit > 0.0, "the limit on time", limit, "positive")?;
-        Error::unless((0.0..1.0).contains(&tolerance), "the tolerance", tolerance, "in [0, 1)")?;
+        check_setting("limit on time", limit, "positive", limit > 0.0)?;
+        check_setting("tolerance", tolerance, "in [0, 1)", (0.0..1.0).contains(&tolerance))?;
         let is_whole = matrix.is_whole();
         let Some(matrices) = blocks::split(matrix) else {
             return Ok(match is_whole {
