@@ -35,11 +35,11 @@ impl Tools {
                 .run()
                 .context("the peers need Python 3.11 or later")?;
         }
-        cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check --requirement xtask/peers/requirements-bench.txt").run()?;
+        cmd!(shell, "{python} -m pip install --quiet --disable-pip-version-check --requirement xtask/peers/requirements.txt").run()?;
 
         let messages = cmd!(
             shell,
-            "cargo build --release --package latentia --message-format json-render-diagnostics"
+            "cargo build --release --bin latentia --message-format json-render-diagnostics"
         )
         .read()?;
         let latentia = (messages.lines())
