@@ -1,25 +1,17 @@
 //! The workspace's own tasks: reproduce the figures, run the benchmarks, fetch public data.
 //!
-//! [`repro`] and [`mod@bench`] are the machinery. What they run is listed in [`experiments`] and
-//! [`jobs`], a module each, grouped by source.
+//! [`repro`], [`mod@bench`] and [`data`] are the machinery. What they run is listed in
+//! [`experiments`] and [`jobs`], a module each, grouped by source. Both of those take their
+//! problems from `inputs`, and judge the answers by `truth`.
 
-mod acoustics;
 pub mod bench;
-mod boltzmann;
-mod chain;
-mod chi_square;
 pub mod data;
-mod eeg;
 pub mod experiments;
-mod generate;
-mod images;
+mod inputs;
 pub mod jobs;
-mod kneser_ney;
-mod names;
-mod number;
-mod oracle;
-mod prose;
 pub mod repro;
+mod text;
+mod truth;
 
 use std::path::{Path, PathBuf};
 

@@ -9,11 +9,13 @@ mod energy;
 mod fever;
 mod ica;
 mod learning;
+mod overview;
 mod parts;
 mod permanent;
 mod power;
 mod prediction;
 mod separation;
+mod series;
 mod stable;
 
 use crate::repro::Experiment;
@@ -21,6 +23,7 @@ use crate::repro::Experiment;
 /// Every experiment, in the order of the gallery.
 pub fn all() -> Vec<Experiment> {
     [
+        overview::EXPERIMENTS,
         dpp::EXPERIMENTS,
         power::EXPERIMENTS,
         learning::EXPERIMENTS,

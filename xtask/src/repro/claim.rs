@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::number::significant;
+use crate::text::number::significant;
 
 /// A sentence, the value measured for it, and the bound that the value must meet.
 #[derive(Clone, Debug)]

@@ -19,7 +19,9 @@ pub use outcome::Outcome;
 use report::{Report, Verdict};
 
 use crate::data::{Cache, Dataset};
-use crate::{generate, names, workspace_path};
+use crate::inputs::generate;
+use crate::text::names;
+use crate::workspace_path;
 
 /// The seed at which snapshots are taken.
 pub const DEFAULT_SEED: u64 = 0;
@@ -128,13 +130,13 @@ impl Runner {
         outcome.ensure_complete()?;
         report.judge(&outcome);
 
-        for (figure, number) in outcome.figures.iter().zip(1..) {
+        for ((title, svg), number) in outcome.figures.into_iter().zip(1..) {
             let file = match number {
                 1 => format!("{name}.svg"),
                 _ => format!("{name}-{number}.svg"),
             };
-            fs::write(self.output.join(&file), figure.to_svg())?;
-            report.figures.push((file, figure.title().to_owned()));
+            fs::write(self.output.join(&file), svg)?;
+            report.figures.push((file, title));
         }
         if self.seed == DEFAULT_SEED {
             let path = self.snapshots.join(format!("{name}.snap"));

@@ -5,12 +5,13 @@ use itertools::Itertools;
 use latentia_io::plot::Figure;
 
 use super::Claim;
-use crate::number::significant;
+use crate::text::number::significant;
 
 /// The figures, claims, controls and records of an experiment. It needs at least one of each.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    pub(super) figures: Vec<Figure>,
+    /// The title and the SVG of each.
+    pub(super) figures: Vec<(String, String)>,
     pub(super) claims: Vec<Claim>,
     pub(super) controls: Vec<Claim>,
     pub(super) notes: Vec<String>,
@@ -20,7 +21,12 @@ pub struct Outcome {
 impl Outcome {
     /// Adds a figure to the gallery.
     pub fn figure(&mut self, figure: Figure) {
-        self.figures.push(figure);
+        self.drawing(figure.title(), figure.to_svg());
+    }
+
+    /// Adds a figure that is drawn already.
+    pub(crate) fn drawing(&mut self, title: &str, svg: String) {
+        self.figures.push((title.to_owned(), svg));
     }
 
     /// Adds a claim that must hold, whatever the seed.

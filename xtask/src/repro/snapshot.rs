@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use insta::Snapshot;
 use itertools::Itertools;
 
-const HEADER: &str = "---\nsource: tests/tests/figures.rs\nexpression: records\n---";
+const HEADER: &str = "---\nsource: tests/tests/workspace/figures.rs\nexpression: records\n---";
 
 pub(super) fn write(path: &Path, records: &[String]) -> Result<()> {
     fs::write(path, format!("{HEADER}\n{}\n", records.join("\n")))

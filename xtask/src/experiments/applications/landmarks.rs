@@ -12,7 +12,7 @@ use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
 use crate::data::{ABALONE, HOUSING};
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const SKEWED: Experiment = Experiment {

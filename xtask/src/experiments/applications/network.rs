@@ -5,7 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 
 const BATCH: usize = 100;
 const RATE: f64 = 0.01;

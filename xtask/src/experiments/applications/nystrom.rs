@@ -8,9 +8,9 @@ use nalgebra::{DMatrix, DVector};
 use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
-use crate::generate::gaussian;
-use crate::oracle::rbf;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::rbf;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "apps-nystrom-bounds",

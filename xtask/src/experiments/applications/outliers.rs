@@ -13,9 +13,9 @@ use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
 use crate::data::WISCONSIN;
-use crate::generate::gaussian;
-use crate::oracle::squared_distance;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::squared_distance;
 
 pub(super) const PLANTED: Experiment = Experiment {
     name: "apps-outliers",

@@ -11,7 +11,7 @@ use statrs::statistics::Statistics;
 
 use super::network::{Examples, Network};
 use crate::data::MNIST;
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const CLUSTERS: Experiment = Experiment {

@@ -7,7 +7,7 @@ use binary_net::{RandomNetwork, Readout};
 use latentia_io::plot::{Figure, Panel};
 use rand::{Rng, RngExt};
 
-use super::{Curve, Line, heights, over_steps};
+use crate::experiments::series::{Curve, Line, counted, heights};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -49,8 +49,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         .line(format!("in-degree 3: {:.1} ln N", sparse_fit.slope), sparse)
         .log_x();
     let fading = Panel::new("Recall with 1,024 units", "delay in steps", "squared correlation")
-        .line("fully connected", over_steps(full_recall))
-        .line("in-degree 3", over_steps(sparse_recall));
+        .line("fully connected", counted(0, full_recall))
+        .line("in-degree 3", counted(0, sparse_recall));
     let title = "Doubling a fully connected network adds about one input to its memory";
     outcome.figure(Figure::new(title).panel(growth).panel(fading));
     Ok(outcome)

@@ -7,7 +7,7 @@ use latentia_io::plot::{Figure, Panel};
 use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
-use super::{Curve, heights, over_steps};
+use crate::experiments::series::{Curve, counted, heights};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -56,14 +56,14 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let gap = (distances.means()[STEPS] - theory.fixed_point()).abs();
         let sentence = format!("From {start}, the distance ends at the fixed point: gap");
         outcome.claim(Claim::at_most(sentence, gap, 0.005));
-        course = course.points(name, over_steps(distances.means().iter().copied()));
+        course = course.points(name, counted(0, distances.means().iter().copied()));
     }
     outcome.record("fixed point and slope", 4, [theory.fixed_point(), theory.slope()]);
 
     outcome.figure(
         Figure::new("Under identical input, two trials settle a fixed distance apart")
             .panel(map.points("simulated", simulated).line("no change", [(0.0, 0.0), (0.5, 0.5)]))
-            .panel(course.dashed("theory", over_steps(theory.distances().take(STEPS + 1)))),
+            .panel(course.dashed("theory", counted(0, theory.distances().take(STEPS + 1)))),
     );
     Ok(outcome)
 }

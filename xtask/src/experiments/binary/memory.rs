@@ -7,7 +7,7 @@ use binary_net::{MeanField, Pairs, RandomNetwork};
 use latentia_io::plot::{Figure, Panel};
 use rand::{Rng, RngExt};
 
-use super::{Curve, Line, heights};
+use crate::experiments::series::{Curve, Line, heights};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

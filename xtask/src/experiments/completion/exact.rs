@@ -6,8 +6,9 @@ use latentia_io::plot::{Figure, Panel};
 use rand::Rng;
 use spsd_complete::{Complete, Covariance, Error};
 
-use super::{ERROR_AXIS, medians, sweep, worst};
-use crate::chain::{Chain, factor_model, published};
+use super::ERROR_AXIS;
+use crate::experiments::series::{highest, medians, sweep};
+use crate::inputs::chain::{Chain, factor_model, published};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -69,8 +70,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         past.iter().flatten().count() as f64,
         0.0,
     ));
-    outcome.claim(is_exact("At every scale the published algorithm", worst(&stitched)));
-    outcome.claim(is_exact("At every scale the default", worst(&default)));
+    outcome.claim(is_exact("At every scale the published algorithm", highest(&stitched)));
+    outcome.claim(is_exact("At every scale the default", highest(&default)));
     outcome.control(is_exact("Dropping one direction to suit the overlap", truncated));
 
     let by_scale = Panel::new("At any scale", "scale of the matrix", ERROR_AXIS)

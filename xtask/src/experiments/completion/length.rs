@@ -4,8 +4,9 @@ use anyhow::Result;
 use latentia_io::plot::{Figure, Panel};
 use spsd_complete::Error;
 
-use super::{Curve, ERROR_AXIS, errors, slope, sweep, worst};
-use crate::chain::{Chain, factor_model, published};
+use super::ERROR_AXIS;
+use crate::experiments::series::{Curve, heights, highest, log_slope, sweep};
+use crate::inputs::chain::{Chain, factor_model, published};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -39,22 +40,22 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let stays_small = |overlap: &str, curve: &Curve| {
         let sentence =
             format!("With an overlap of {overlap}, 64 blocks stay accurate: largest error");
-        Claim::at_most(sentence, worst(curve), 0.12)
+        Claim::at_most(sentence, highest(curve), 0.12)
     };
     let mut outcome = Outcome::default();
     outcome.claim(stays_small("twice the rank", &wide));
     outcome.claim(Claim::at_most(
         "That error grows more slowly than the root of the length: slope",
-        slope(&wide),
+        log_slope(&wide),
         0.5,
     ));
     outcome.control(stays_small("just the rank", &narrow));
-    outcome.record("error, overlap 10", 2, errors(&wide));
-    outcome.record("error, overlap 5", 2, errors(&narrow));
+    outcome.record("error, overlap 10", 2, heights(&wide));
+    outcome.record("error, overlap 5", 2, heights(&narrow));
 
     let root = LENGTHS.map(|length| (length, wide[0].1 * (length / LENGTHS[0]).sqrt()));
     let panel = Panel::new("The published algorithm at rank 5", "blocks in the chain", ERROR_AXIS)
-        .line(format!("overlap 10: slope {:.2}", slope(&wide)), wide)
+        .line(format!("overlap 10: slope {:.2}", log_slope(&wide)), wide)
         .line("overlap 5", narrow)
         .dashed("slope 0.5", root)
         .log_x()

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use latentia_io::plot::{Figure, Panel};
 
-use super::{Curve, ERROR_AXIS, errors, slope, sweep};
-use crate::chain::{Chain, factor_model, published};
+use super::ERROR_AXIS;
+use crate::experiments::series::{Curve, heights, log_slope, sweep};
+use crate::inputs::chain::{Chain, factor_model, published};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -33,17 +34,17 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let is_linear = |rank: &str, curve: &Curve| {
         let sentence =
             format!("At {rank} the error is linear in the noise: distance of the slope from 1");
-        Claim::at_most(sentence, (slope(curve) - 1.0).abs(), 0.05)
+        Claim::at_most(sentence, (log_slope(curve) - 1.0).abs(), 0.05)
     };
     let mut outcome = Outcome::default();
     outcome.claim(is_linear("the true rank", &right));
     outcome.control(is_linear("too low a rank", &too_low));
-    outcome.record("error", 2, errors(&right));
-    outcome.record("slope", 3, [slope(&right)]);
+    outcome.record("error", 2, heights(&right));
+    outcome.record("slope", 3, [log_slope(&right)]);
 
     let panel =
         Panel::new("The published algorithm", "standard deviation of the noise", ERROR_AXIS)
-            .line(format!("true rank: slope {:.3}", slope(&right)), right)
+            .line(format!("true rank: slope {:.3}", log_slope(&right)), right)
             .dashed("rank too low by one", too_low)
             .log_x()
             .log_y();

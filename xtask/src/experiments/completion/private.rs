@@ -4,8 +4,9 @@ use anyhow::Result;
 use latentia_io::plot::{Figure, Panel};
 use spsd_complete::Complete;
 
-use super::{Curve, ERROR_AXIS, errors, sweep, worst};
-use crate::chain::{Chain, factor_model, published};
+use super::ERROR_AXIS;
+use crate::experiments::series::{Curve, heights, highest, sweep};
+use crate::inputs::chain::{Chain, factor_model, published};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -35,7 +36,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let is_unbiased = |who: &str, curve: &Curve| {
         Claim::at_most(
             format!("{who} is not misled by private variances: largest error"),
-            worst(curve),
+            highest(curve),
             BOUND,
         )
     };
@@ -43,7 +44,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     outcome.claim(is_unbiased("The default", &default));
     outcome.control(is_unbiased("The published algorithm", &stitched));
     // The default's error is only where its search stopped, which differs between CPUs.
-    outcome.record("published error", 2, errors(&stitched));
+    outcome.record("published error", 2, heights(&stitched));
 
     let panel =
         Panel::new("Exact blocks of rank 5 plus a diagonal", "mean private variance", ERROR_AXIS)

@@ -12,10 +12,12 @@ use rand::seq::SliceRandom;
 use spsd_complete::Complete;
 use statrs::statistics::Statistics;
 
-use super::{ERROR_AXIS, medians};
-use crate::chain::{Chain, published, relative_error};
+use super::ERROR_AXIS;
 use crate::data::{FMRI, V1_V2};
+use crate::experiments::series::medians;
+use crate::inputs::chain::{Chain, published, relative_error};
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::correlations;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "completion-real",
@@ -104,12 +106,4 @@ fn read_spikes(path: &Path) -> Result<DMatrix<f64>> {
         |name| anyhow::Ok(Reader::new().read(format!("{}:{name}", path.display()))?.to_matrix());
     let populations = [read("X")?, read("Y_V1")?, read("Y_V2")?];
     Ok(DMatrix::from_columns(&populations.iter().flat_map(DMatrix::column_iter).collect_vec()))
-}
-
-fn correlations(mut recording: DMatrix<f64>) -> DMatrix<f64> {
-    for mut column in recording.column_iter_mut() {
-        column.add_scalar_mut(-column.sum() / column.len() as f64);
-        column.normalize_mut();
-    }
-    recording.tr_mul(&recording)
 }

@@ -8,7 +8,8 @@ use opt_design::{Approximate, Enclose};
 use statrs::statistics::Statistics;
 
 use super::{information, with_intercept};
-use crate::generate::gaussian;
+use crate::experiments::series::counted;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -69,7 +70,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         .backdrop("", (0..POINTS).map(place))
         .line("least ellipse", outline)
         .points("D-optimal design", ellipse.support().iter().map(|&(row, _)| place(row)));
-    let ranked = |variances: Vec<f64>| (1..).map(f64::from).zip(variances);
+    let ranked = |variances: Vec<f64>| counted(1, variances);
     let equivalence =
         Panel::new("No variance passes d", "points, by rank", "variance of the prediction")
             .line("D-optimal weights", ranked(optimal))

@@ -8,7 +8,8 @@ use opt_design::{Criterion, Exact, Method};
 use rand::RngExt;
 use statrs::statistics::{Data, Median, Statistics};
 
-use crate::generate::{gaussian, uniform_subset};
+use crate::experiments::series::counted;
+use crate::inputs::generate::{gaussian, uniform_subset};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -85,7 +86,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     outcome.record("bounds on the loss", 3, bounds);
     outcome.record("efficiency of tabu search", 2, by_method[0].clone());
 
-    let curve = |values: &[f64]| (1..).map(f64::from).zip(values.to_vec());
+    let curve = |values: &[f64]| counted(1, values.to_vec());
     let empty = |title| {
         Panel::new(title, "order of the criterion (1 is A, 6 is D)", "certified efficiency")
     };

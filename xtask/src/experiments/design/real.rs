@@ -11,7 +11,8 @@ use statrs::statistics::Statistics;
 
 use super::{information, with_intercept};
 use crate::data::{ABALONE, CONCRETE};
-use crate::generate::uniform_subset;
+use crate::experiments::series::counted;
+use crate::inputs::generate::uniform_subset;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -81,7 +82,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
         );
 
         let ranked = ellipsoid.support().iter().map(|row| row.1).sorted_by(|a, b| b.total_cmp(a));
-        weights = weights.points(name, (1..).map(f64::from).zip(ranked));
+        weights = weights.points(name, counted(1, ranked));
         models.push(model);
     }
     let exact = exact_designs(&models[0], &mut outcome, rng)?;

@@ -9,9 +9,9 @@ use rand::distr::Distribution;
 use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
-use crate::chi_square::Fit;
-use crate::generate::{gaussian, uniform_subset};
+use crate::inputs::generate::{gaussian, uniform_subset};
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::chi_square::Fit;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "design-volume",

@@ -11,7 +11,7 @@ use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
 use crate::data::MNIST;
-use crate::generate::uniform_subset;
+use crate::inputs::generate::uniform_subset;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -8,8 +8,9 @@ use nalgebra::DMatrix;
 use rand::distr::weighted::WeightedIndex;
 use rand::{Rng, RngExt};
 
-use crate::chi_square::Fit;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::chi_square::Fit;
+use crate::truth::oracle::minor;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "dpp-exactness",
@@ -117,10 +118,6 @@ fn enumerate(kernel: &DMatrix<f64>, size: Option<usize>) -> Vec<(Vec<usize>, f64
     let weights = sets.iter().map(|set| minor(kernel, set)).collect_vec();
     let total: f64 = weights.iter().sum();
     sets.into_iter().zip(weights).map(|(set, weight)| (set, weight / total)).collect()
-}
-
-fn minor(kernel: &DMatrix<f64>, set: &[usize]) -> f64 {
-    kernel.select_rows(set).select_columns(set).determinant()
 }
 
 fn sorted(mut set: Vec<usize>) -> Vec<usize> {

@@ -8,9 +8,9 @@ use nalgebra::DMatrix;
 use rand::RngExt;
 use statrs::statistics::Statistics;
 
-use crate::generate::uniform_subset;
-use crate::oracle::squared_distance;
+use crate::inputs::generate::uniform_subset;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::nearest_distance;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "dpp-plane",
@@ -96,13 +96,7 @@ struct Spread {
 
 impl Spread {
     fn of(points: &DMatrix<f64>, sets: Vec<Vec<usize>>) -> Self {
-        let distance_to = |set: &[usize], item: usize| {
-            let others = set.iter().filter(|&&other| other != item);
-            others
-                .map(|&other| squared_distance(points, item, other))
-                .fold(f64::INFINITY, f64::min)
-                .sqrt()
-        };
+        let distance_to = |set: &[usize], item| nearest_distance(points, set, item);
         let hole = |set: &Vec<usize>| {
             let outside = (0..POINTS).filter(|item| !set.contains(item));
             outside.map(|item| distance_to(set, item)).fold(0.0, f64::max)

@@ -7,9 +7,9 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
 use rand::Rng;
 
-use crate::generate::{clustered, gaussian, uniform_subset};
-use crate::oracle::{log_det, unit_rows};
+use crate::inputs::generate::{clustered, gaussian, uniform_subset};
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::{log_det, unit_rows};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "dpp-trade-off",

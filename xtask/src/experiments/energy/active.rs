@@ -5,7 +5,8 @@ use energy_learn::{EnergyModel, KlGradient, WakeSleep, World};
 use latentia_io::plot::{Figure, Panel};
 use rand::{Rng, RngExt};
 
-use crate::generate::gaussian;
+use crate::experiments::series::counted;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -127,7 +128,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         outcome.record(name, 2, [totals[0].1]);
         let name = name.trim_start_matches("The ");
         terms = terms.bars(name, totals);
-        descent = descent.line(name, (0..).map(f64::from).zip(divergences));
+        descent = descent.line(name, counted(0, divergences));
     }
     let figure = Figure::new("When a parameter moves the data, the passive rule can climb");
     outcome.figure(figure.panel(terms).panel(descent));

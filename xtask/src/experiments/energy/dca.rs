@@ -7,7 +7,7 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
 use rand::{Rng, RngExt};
 
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -10,8 +10,8 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use statrs::statistics::Statistics;
 
-use crate::boltzmann::log_likelihood;
 use crate::data::V1_V2;
+use crate::inputs::boltzmann::log_likelihood;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

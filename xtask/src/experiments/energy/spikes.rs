@@ -9,6 +9,7 @@ use rand::{Rng, RngExt};
 use statrs::statistics::{Data, OrderStatistics, Statistics};
 
 use super::merged::{Merging, SOURCES, SPIKES};
+use crate::experiments::series::counted;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -69,8 +70,8 @@ fn rise(outcome: &mut Outcome, rng: &mut impl Rng) -> Result<Panel> {
     outcome.claim(rises("Learning", &taught));
     outcome.control(rises("Rate control alone", &pulled));
     Ok(Panel::new("Learning", "epoch", "sensitivity (nats an input spike)")
-        .line("spike infomax", (1..).map(f64::from).zip(taught))
-        .line("rate control alone", (1..).map(f64::from).zip(pulled)))
+        .line("spike infomax", counted(1, taught))
+        .line("rate control alone", counted(1, pulled)))
 }
 
 fn window(outcome: &mut Outcome, rng: &mut impl Rng) -> Result<Panel> {

@@ -12,8 +12,9 @@ use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
 use crate::data::{CAMERA, GRASS, GRAVEL};
-use crate::images::read_grey;
+use crate::inputs::images::read_grey;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::correlations;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "dca-real",
@@ -66,12 +67,8 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let dca = Dca::new(Groups::torus(GRID, GRID, 3)?).weighing(Weighing::Fixed).seed(rng.random());
     let model = dca.fit(&patches(&photos, 20_000, rng))?.model;
 
-    let mut sizes = model.transform(&patches(&photos, 10_000, rng))?.to_matrix().abs();
-    for mut size in sizes.column_iter_mut() {
-        size.add_scalar_mut(-size.sum() / size.len() as f64);
-        size.normalize_mut();
-    }
-    let together = sizes.tr_mul(&sizes);
+    let sizes = model.transform(&patches(&photos, 10_000, rng))?.to_matrix().abs();
+    let together = correlations(sizes);
     let angles = model.mixing().as_slice().chunks(SIDE * SIDE).map(orientation).collect_vec();
     let aligned = DMatrix::from_fn(UNITS, UNITS, |i, j| angles[i].angle(&angles[j]) * 90.0 / PI);
     let learned = (0..UNITS).collect_vec();

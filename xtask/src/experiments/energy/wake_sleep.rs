@@ -8,7 +8,7 @@ use linalg_core::RowMatrix;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 
-use crate::boltzmann::planted;
+use crate::inputs::boltzmann::planted;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

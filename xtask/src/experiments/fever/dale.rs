@@ -6,7 +6,7 @@ use latentia_io::plot::{Figure, Panel};
 use rand::RngExt;
 
 use super::{TIME_AXIS, Trial, connect, synapse_matrix};
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -5,7 +5,7 @@ use fever_net::Connect;
 use latentia_io::plot::{Figure, Panel};
 
 use super::{DURATION, EXACT, LASSO, NEURONS, TIME_AXIS, Trial, connect, random_dictionary};
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -5,7 +5,7 @@ use fever_net::Rule;
 use latentia_io::plot::Figure;
 
 use super::{LASSO, NEURONS, Trial, connect, random_dictionary};
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -4,6 +4,7 @@ mod dale;
 mod fading;
 mod hold;
 mod motifs;
+mod nonlinear;
 mod psth;
 mod spectrum;
 mod toy;
@@ -24,6 +25,7 @@ pub(super) const EXPERIMENTS: &[Experiment] = &[
     motifs::EXPERIMENT,
     psth::EXPERIMENT,
     fading::EXPERIMENT,
+    nonlinear::EXPERIMENT,
     dale::EXPERIMENT,
     v1::EXPERIMENT,
 ];
@@ -46,7 +48,7 @@ fn connect(rule: Rule, dictionary: &Dictionary) -> Result<Network> {
     Ok(Connect::new().rule(rule).run(dictionary)?)
 }
 
-/// One run of linear units, with a row of `activity` and of `stimulus` for each time.
+/// One run, by default of linear units, with a row of `activity` and of `stimulus` for each time.
 struct Trial {
     recording: Recording,
     activity: DMatrix<f64>,
@@ -55,7 +57,11 @@ struct Trial {
 
 impl Trial {
     fn run(network: &Network, start: &DMatrix<f64>) -> Result<Self> {
-        let recording = Simulate::new(DURATION).run(network, start)?;
+        Self::of(Simulate::new(DURATION), network, start)
+    }
+
+    fn of(settings: Simulate<'_>, network: &Network, start: &DMatrix<f64>) -> Result<Self> {
+        let recording = settings.run(network, start)?;
         let activity = recording.activity(0);
         Ok(Self { stimulus: network.dictionary().decode(&activity)?, activity, recording })
     }

@@ -8,7 +8,7 @@ use nalgebra::DMatrix;
 use rand::RngExt;
 
 use super::{TIME_AXIS, Trial, connect, holds};
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

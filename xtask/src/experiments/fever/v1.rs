@@ -9,7 +9,7 @@ use rand::RngExt;
 
 use super::{LASSO, Trial, connect};
 use crate::data::{CAMERA, GRASS, GRAVEL};
-use crate::images::read_grey;
+use crate::inputs::images::read_grey;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -24,8 +24,7 @@ const NEURONS: usize = 256;
 const SIDE: usize = 8;
 const TRAINING: usize = 10_000;
 const TESTS: usize = 200;
-/// The features shown along each side of the mosaic.
-const TILES: usize = 7;
+const SHOWN: usize = 64;
 
 fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let photos: Vec<_> = files.iter().map(|path| read_grey(path)).try_collect()?;
@@ -65,23 +64,10 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     // Learning can amplify rounding, so only what does not depend on its course is recorded.
     outcome.record("rank and density", 2, [learned.rank() as f64, network.census().density()]);
 
-    let features = Panel::heatmap("", "pixel", "pixel", &mosaic(&learned.to_matrix()));
-    let title = format!("{} of the learned features", TILES * TILES);
-    outcome.figure(Figure::new(title).panel(features.equal_aspect()));
+    let features =
+        Panel::images("", &learned.to_matrix().rows(0, SHOWN), (SIDE, SIDE)).scale_each();
+    outcome.figure(Figure::new(format!("{SHOWN} of the learned features")).panel(features));
     let figure = Figure::new("A network of learned features holds a patch");
     outcome.figure(trial.panels("V1").into_iter().fold(figure, Figure::panel));
     Ok(outcome)
-}
-
-/// The first features as tiles, each at full contrast, with gaps between them.
-fn mosaic(features: &DMatrix<f64>) -> DMatrix<f64> {
-    let pitch = SIDE + 1;
-    let mut mosaic = DMatrix::repeat(TILES * pitch - 1, TILES * pitch - 1, f64::NAN);
-    for (tile, feature) in features.row_iter().take(TILES * TILES).enumerate() {
-        let pixels = DMatrix::from_row_slice(SIDE, SIDE, (feature / feature.amax()).as_slice());
-        mosaic
-            .view_mut((tile / TILES * pitch, tile % TILES * pitch), (SIDE, SIDE))
-            .copy_from(&pixels);
-    }
-    mosaic
 }

@@ -6,8 +6,9 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
 use rand_distr::{Distribution, StudentT};
 
-use super::planted::{curve, mean_of};
-use crate::generate::gaussian;
+use super::planted::curve;
+use crate::experiments::series::means;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -25,7 +26,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let mut errors = Vec::new();
     for degrees in DEGREES {
         let law = StudentT::new(degrees as f64)?;
-        errors.push(mean_of(12, || {
+        errors.push(means(12, || {
             let (inputs, truth) = (gaussian(SAMPLES, 3, rng), gaussian(3, 2, rng));
             let noise = DMatrix::from_fn(SAMPLES, 2, |_, _| law.sample(rng));
             let outputs =

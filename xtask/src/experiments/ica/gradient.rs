@@ -6,7 +6,8 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
 
 use super::planted::peaky;
-use crate::generate::gaussian;
+use crate::experiments::series::counted;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -87,9 +88,12 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let names = ["natural gradient", "plain gradient", "plain, after whitening"];
         let title = format!("Mixing of condition number {condition}");
         let panel = Panel::new(title, "step", "loss above the minimum").log_y();
-        figure = figure.panel(names.into_iter().zip(&runs).fold(panel, |panel, (name, gaps)| {
-            panel.line(name, (0..).map(f64::from).zip(gaps.clone()))
-        }));
+        figure = figure.panel(
+            names
+                .into_iter()
+                .zip(&runs)
+                .fold(panel, |panel, (name, gaps)| panel.line(name, counted(0, gaps.clone()))),
+        );
         counts.push(runs.map(|gaps| steps(&gaps)));
     }
     let ([even, ..], [natural, raw, whitened]) = (counts[0], counts[1]);

@@ -2,6 +2,7 @@
 
 mod conditional;
 mod gradient;
+mod hypergraph;
 mod multiway;
 mod planted;
 mod samples;
@@ -14,6 +15,7 @@ pub(super) const EXPERIMENTS: &[Experiment] = &[
     samples::EXPERIMENT,
     gradient::EXPERIMENT,
     scores::EXPERIMENT,
+    hypergraph::EXPERIMENT,
     subspaces::EXPERIMENT,
     conditional::EXPERIMENT,
     multiway::EXPERIMENT,

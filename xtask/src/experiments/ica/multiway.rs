@@ -5,8 +5,9 @@ use infomax::metrics::amari_distance;
 use infomax::{Ica, Multiway};
 use latentia_io::plot::{Figure, Panel};
 
-use super::planted::{curve, distance, mean_of, peaky};
-use crate::generate::gaussian;
+use super::planted::{curve, distance, peaky};
+use crate::experiments::series::means;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -23,7 +24,7 @@ const COUNTS: [usize; 4] = [100, 300, 1000, 3000];
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let mut errors = Vec::new();
     for count in COUNTS {
-        errors.push(mean_of(3, || {
+        errors.push(means(3, || {
             let [first, second, third] = SHAPE.map(|size| gaussian(size, size, rng));
             let mixing = first.kronecker(&second).kronecker(&third);
             let data = peaky(count, 60, rng) * mixing.transpose();

@@ -6,7 +6,8 @@ use infomax::metrics::amari_distance;
 use nalgebra::DMatrix;
 use rand::{Rng, RngExt};
 
-use crate::generate::gaussian;
+use crate::experiments::series::{Curve, at_sizes};
+use crate::inputs::generate::gaussian;
 
 /// Laplace sources of variance 1.
 pub(super) fn peaky(samples: usize, count: usize, rng: &mut impl Rng) -> DMatrix<f64> {
@@ -29,23 +30,7 @@ pub(super) fn distance(model: &Unmixing, mixing: &DMatrix<f64>) -> Result<f64> {
     Ok(amari_distance(model.unmixing(), mixing)?)
 }
 
-/// The mean of each of the errors that a trial returns.
-pub(super) fn mean_of<const N: usize>(
-    trials: usize,
-    mut trial: impl FnMut() -> Result<[f64; N]>,
-) -> Result<[f64; N]> {
-    let mut means = [0.0; N];
-    for _ in 0..trials {
-        means.iter_mut().zip(trial()?).for_each(|(mean, error)| *mean += error / trials as f64);
-    }
-    Ok(means)
-}
-
 /// One method's errors against the number of samples.
-pub(super) fn curve<const N: usize>(
-    counts: &[usize],
-    errors: &[[f64; N]],
-    method: usize,
-) -> Vec<(f64, f64)> {
-    counts.iter().zip(errors).map(|(&count, errors)| (count as f64, errors[method])).collect()
+pub(super) fn curve<const N: usize>(counts: &[usize], errors: &[[f64; N]], method: usize) -> Curve {
+    at_sizes(counts, errors.iter().map(|errors| errors[method]))
 }

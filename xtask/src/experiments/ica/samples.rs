@@ -5,8 +5,9 @@ use infomax::{Ica, OnlineIca, Sources};
 use latentia_io::plot::{Figure, Panel};
 use rand::RngExt;
 
-use super::planted::{curve, distance, mean_of, peaky};
-use crate::generate::gaussian;
+use super::planted::{curve, distance, peaky};
+use crate::experiments::series::means;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -22,7 +23,7 @@ const COUNTS: [usize; 6] = [512, 1024, 2048, 4096, 8192, 16_384];
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let mut errors = Vec::new();
     for count in COUNTS {
-        errors.push(mean_of(8, || {
+        errors.push(means(8, || {
             let (mut sources, mixing) = (peaky(count, 8, rng), gaussian(8, 8, rng));
             sources
                 .columns_mut(4, 4)

@@ -6,7 +6,7 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::{DMatrix, Vector2};
 
 use super::planted::{peaky, radial};
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

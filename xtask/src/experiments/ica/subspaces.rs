@@ -7,7 +7,8 @@ use infomax::{Ica, Isa, Unmixing};
 use latentia_io::plot::{Figure, Panel};
 
 use super::planted::radial;
-use crate::generate::gaussian;
+use crate::experiments::series::counted;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -61,7 +62,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     outcome.claim(succeeds("ISA", &runs[0]));
     outcome.control(succeeds("A random start", &runs[1]));
     outcome.record("mean distance of ISA", 2, [runs[0].iter().sum::<f64>() / TRIALS as f64]);
-    let by_run = |errors: &[f64]| (1..).map(f64::from).zip(errors.to_vec());
+    let by_run = |errors: &[f64]| counted(1, errors.to_vec());
     panels.push(
         Panel::new("Every run", "run", "Amari distance of the subspaces")
             .points("ICA, then grouping", by_run(&runs[0]))

@@ -1,11 +1,11 @@
 //! A planted kernel, recovered from more and more baskets.
 
 use anyhow::Result;
-use dpp_learn::{Baskets, Kind, Learn, Model};
+use dpp_learn::{Kind, Learn, Model};
 use latentia_io::plot::{Figure, Panel};
 use rand::RngExt;
 
-use super::{Law, planted};
+use super::{Law, best_fit, planted};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -26,18 +26,6 @@ const METHODS: [(&str, Kind); 4] = [
     ("Picard", Kind::Picard),
     ("moments", Kind::Moments),
 ];
-
-/// The likeliest model of three starts.
-fn best_fit(learn: Learn<'_>, seed: u64, baskets: &Baskets) -> Result<Model> {
-    let mut best = learn.seed(seed).run(baskets)?;
-    for start in 1..3 {
-        let fit = learn.seed(seed ^ start).run(baskets)?;
-        if fit.log_likelihood > best.log_likelihood {
-            best = fit;
-        }
-    }
-    Ok(best.model)
-}
 
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let truth = planted(ITEMS, 3, rng);

@@ -1,13 +1,17 @@
 //! Learning DPPs from baskets.
 
+mod catalogue;
 mod curves;
+mod deep;
 mod exponent;
+mod families;
 mod kernel;
+mod negatives;
 mod registries;
 mod retail;
 
 use anyhow::{Context, Result};
-use dpp_learn::{Baskets, Evaluation};
+use dpp_learn::{Baskets, Evaluation, Learn, Model};
 use itertools::Itertools;
 use latentia_io::BasketReader;
 use latentia_io::plot::Panel;
@@ -16,13 +20,16 @@ use rand::Rng;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 
-use crate::generate::gaussian;
-use crate::oracle::{log_det, unit_rows};
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Experiment, Outcome};
+use crate::truth::oracle::{minor, unit_rows};
 
 pub(super) const EXPERIMENTS: &[Experiment] = &[
     curves::EXPERIMENT,
     kernel::EXPERIMENT,
+    families::EXPERIMENT,
+    deep::EXPERIMENT,
+    negatives::EXPERIMENT,
     exponent::EXPERIMENT,
     registries::EXPERIMENT,
     retail::EXPERIMENT,
@@ -32,6 +39,18 @@ pub(super) const EXPERIMENTS: &[Experiment] = &[
 fn planted(items: usize, rank: usize, rng: &mut impl Rng) -> DMatrix<f64> {
     let factor = unit_rows(gaussian(items, rank, rng));
     &factor * factor.transpose() + DMatrix::identity(items, items) * 0.2
+}
+
+/// The likeliest model of three starts.
+fn best_fit(learn: Learn<'_>, seed: u64, baskets: &Baskets) -> Result<Model> {
+    let mut best = learn.seed(seed).run(baskets)?;
+    for start in 1..3 {
+        let fit = learn.seed(seed ^ start).run(baskets)?;
+        if fit.log_likelihood > best.log_likelihood {
+            best = fit;
+        }
+    }
+    Ok(best.model)
 }
 
 /// A power DPP written out set by set, so that neither draws nor scores rest on the code under test.
@@ -44,11 +63,21 @@ struct Law {
 impl Law {
     fn new(kernel: &DMatrix<f64>, exponent: f64) -> Self {
         let (items, sets) = (kernel.nrows(), (0..kernel.nrows()).powerset().collect_vec());
-        let weight = |set: &Vec<usize>| {
-            (exponent * log_det(kernel.select_rows(set).select_columns(set))).exp()
-        };
-        let total: f64 = sets.iter().map(weight).sum();
-        Self { items, chances: sets.iter().map(|set| weight(set) / total).collect(), sets }
+        let weights = sets.iter().map(|set| minor(kernel, set).max(0.0).powf(exponent));
+        Self { items, chances: weights.collect(), sets }.normalised()
+    }
+
+    /// Given that the set has `size` items.
+    fn of_size(self, size: usize) -> Self {
+        let pairs = self.sets.into_iter().zip(self.chances);
+        let (sets, chances) = pairs.filter(|(set, _)| set.len() == size).unzip();
+        Self { items: self.items, sets, chances }.normalised()
+    }
+
+    fn normalised(mut self) -> Self {
+        let total: f64 = self.chances.iter().sum();
+        self.chances.iter_mut().for_each(|chance| *chance /= total);
+        self
     }
 
     fn draw(&self, count: usize, rng: &mut impl Rng) -> Result<Baskets> {
@@ -59,6 +88,12 @@ impl Law {
     /// Kullback and Leibler's, from this law to the other.
     fn divergence(&self, other: &Self) -> f64 {
         self.chances.iter().zip(&other.chances).map(|(own, other)| own * (own / other).ln()).sum()
+    }
+
+    fn divergence_of(&self, model: &Model) -> Result<f64> {
+        let term =
+            |(set, own): (&Vec<usize>, &f64)| Ok(own * (own.ln() - model.log_probability(set)?));
+        self.sets.iter().zip(&self.chances).map(term).sum()
     }
 }
 

@@ -6,7 +6,7 @@ use nnsae::Nnsae;
 use rand::RngExt;
 
 use super::{BAR_IMAGES, basis_panel, faults, plain};
-use crate::images::Lines;
+use crate::inputs::images::Lines;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use super::basis_panel;
 use crate::data::{CBCL, MNIST};
-use crate::images::{DIGIT_SIDE, Split};
+use crate::inputs::images::{DIGIT_SIDE, Split};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

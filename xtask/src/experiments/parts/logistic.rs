@@ -1,13 +1,14 @@
 //! The shifted logistic, and the plasticity that tunes it.
 
 use anyhow::Result;
-use itertools::Itertools;
+
 use latentia_io::plot::{Figure, Panel};
 use nnsae::{Autoencoder, Nnsae, Published, Rule};
 use rand::RngExt;
 
 use super::BAR_IMAGES;
-use crate::images::{Images, Lines};
+use crate::experiments::series::counted;
+use crate::inputs::images::{Images, Lines};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -72,7 +73,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     outcome.record("activity at rest", 3, at_rest);
     outcome.record("mean activity with plasticity", 2, [tuned[PASSES]]);
 
-    let by_pass = |means: Vec<f64>| (0..).map(f64::from).zip(means).collect_vec();
+    let by_pass = |means: Vec<f64>| counted(0, means);
     let learning = Panel::new("Learning bars", "passes", "mean activity")
         .line("with plasticity", by_pass(tuned))
         .line("without", by_pass(fixed))

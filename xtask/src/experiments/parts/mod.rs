@@ -3,6 +3,7 @@
 mod bars;
 mod error;
 mod logistic;
+mod penalty;
 mod scales;
 mod switch;
 mod units;
@@ -10,11 +11,12 @@ mod units;
 use latentia_io::plot::Panel;
 use nnsae::{Autoencoder, Published, Rule};
 
-use crate::images::Lines;
+use crate::inputs::images::Lines;
 use crate::repro::Experiment;
 
 pub(super) const EXPERIMENTS: &[Experiment] = &[
     logistic::EXPERIMENT,
+    penalty::EXPERIMENT,
     bars::EXPERIMENT,
     scales::EXPERIMENT,
     switch::GENERATED,

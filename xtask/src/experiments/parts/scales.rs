@@ -8,8 +8,8 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use super::{BAR_IMAGES, faults};
-use crate::generate;
-use crate::images::Lines;
+use crate::inputs::generate;
+use crate::inputs::images::Lines;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

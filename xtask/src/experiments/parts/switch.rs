@@ -7,7 +7,7 @@ use rand::{Rng, RngExt};
 
 use super::basis_panel;
 use crate::data::{CBCL, MNIST};
-use crate::images::{FACE_SIDE, Images, Lines, Split};
+use crate::inputs::images::{FACE_SIDE, Images, Lines, Split};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const GENERATED: Experiment = Experiment {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::plain;
 use crate::data::{CBCL, MNIST};
-use crate::images::{DIGIT_SIDE, Images, Split};
+use crate::inputs::images::{DIGIT_SIDE, Images, Split};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -8,7 +8,7 @@ use nalgebra::DMatrix;
 use rand::{Rng, RngExt};
 use stable_poly::permanent::{Bounding, Bounds, Estimate, Estimator, Exact, Matrix};
 
-use crate::generate;
+use crate::inputs::generate;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -9,8 +9,8 @@ use nalgebra::DMatrix;
 use rand::{Rng, RngExt};
 use statrs::statistics::Statistics;
 
-use crate::oracle::squared_distance;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::nearest_distance;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "power-samples",
@@ -83,12 +83,5 @@ fn draw(kernel: &Kernel<'_>, power: f64, rng: &mut impl Rng) -> Result<Vec<Vec<u
 
 /// From each point of a set to its nearest neighbour there.
 fn gaps(points: &DMatrix<f64>, set: &[usize]) -> Vec<f64> {
-    let gap = |&item: &usize| {
-        let others = set.iter().filter(|&&other| other != item);
-        others
-            .map(|&other| squared_distance(points, item, other))
-            .fold(f64::INFINITY, f64::min)
-            .sqrt()
-    };
-    set.iter().map(gap).collect()
+    set.iter().map(|&item| nearest_distance(points, set, item)).collect()
 }

@@ -10,9 +10,10 @@ use rand::RngExt;
 use rayon::prelude::*;
 use statrs::statistics::Statistics;
 
-use super::{BYTES, numbered, scores};
+use super::{BYTES, scores};
 use crate::data::AUSTEN_SHORT;
-use crate::prose::prose;
+use crate::experiments::series::counted;
+use crate::inputs::prose::prose;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const GENERATED: Experiment = Experiment {
@@ -73,7 +74,7 @@ fn run(text: &[u8], seed: u64) -> Result<Outcome> {
             NAMES
                 .into_iter()
                 .zip(curves)
-                .fold(panel, |panel, (name, curve)| panel.line(name, numbered(curve))),
+                .fold(panel, |panel, (name, curve)| panel.line(name, counted(1, curve))),
         );
     }
     outcome.figure(figure);

@@ -1,6 +1,7 @@
 //! Predicting a stream of bytes with a stack of predictors and poolers. Every byte is predicted
 //! before it is learned.
 
+mod layers;
 mod looped;
 mod new_text;
 mod pooler;
@@ -14,6 +15,7 @@ use crate::repro::Experiment;
 pub(super) const EXPERIMENTS: &[Experiment] = &[
     pooler::GENERATED,
     pooler::REAL,
+    layers::EXPERIMENT,
     looped::GENERATED,
     looped::REAL,
     recall::EXPERIMENT,
@@ -28,9 +30,4 @@ const BYTES: usize = 256;
 fn scores<'a>(settings: Hpm, pieces: impl IntoIterator<Item = &'a [u8]>) -> Result<Vec<Tally>> {
     let mut stack = settings.start()?;
     pieces.into_iter().map(|piece| Ok(stack.learn(piece)?.total())).collect()
-}
-
-/// Points at 1, 2, 3 and so on.
-fn numbered(values: impl IntoIterator<Item = f64>) -> impl Iterator<Item = (f64, f64)> {
-    (1..).map(f64::from).zip(values)
 }

@@ -12,9 +12,9 @@ use statrs::statistics::Statistics;
 
 use super::{BYTES, scores};
 use crate::data::{ALICE, AUSTEN_LONG, AUSTEN_SHORT, SHAKESPEARE};
-use crate::kneser_ney;
-use crate::prose::prose;
+use crate::inputs::prose::prose;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::kneser_ney;
 
 pub(super) const GENERATED: Experiment = Experiment {
     name: "prediction-bits",

@@ -9,7 +9,7 @@ use latentia_io::plot::{Figure, Panel};
 use rand::RngExt;
 
 use crate::data::ALICE;
-use crate::prose::prose;
+use crate::inputs::prose::prose;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const GENERATED: Experiment = Experiment {

@@ -9,7 +9,7 @@ use statrs::statistics::Statistics;
 
 use super::{peaks, trace};
 use crate::data::EEG;
-use crate::eeg::{self, FOREHEAD, OCCIPUT, RATE};
+use crate::inputs::eeg::{self, FOREHEAD, OCCIPUT, RATE};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -1,6 +1,7 @@
 //! Separating talkers in rooms, heartbeats, and the EEG.
 
 mod blinks;
+mod couplings;
 mod heartbeat;
 mod office;
 mod rhythms;
@@ -15,6 +16,8 @@ pub(super) const EXPERIMENTS: &[Experiment] = &[
     scrambling::EXPERIMENT,
     room::EXPERIMENT,
     office::EXPERIMENT,
+    couplings::PLANTED,
+    couplings::SPEECH,
     heartbeat::EXPERIMENT,
     blinks::EXPERIMENT,
     rhythms::EXPERIMENT,

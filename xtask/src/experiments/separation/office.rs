@@ -8,9 +8,9 @@ use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use statrs::statistics::Statistics;
 
-use crate::acoustics::RATE;
-use crate::acoustics::office::{Geometry, Office};
 use crate::data::OFFICE;
+use crate::inputs::acoustics::RATE;
+use crate::inputs::acoustics::office::{Geometry, Office};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -9,8 +9,9 @@ use nalgebra::{DMatrix, DVector};
 use statrs::statistics::Statistics;
 
 use crate::data::EEG;
-use crate::eeg::{self, FOREHEAD, RATE};
+use crate::inputs::eeg::{self, FOREHEAD, RATE};
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::correlations;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "separation-rhythms",
@@ -87,14 +88,10 @@ fn run(Context { files, .. }: &mut Context) -> Result<Outcome> {
 /// For two components, the mean correlation of their magnitudes at different frequencies. Bins
 /// nearer than three apart are left out, since the window alone ties them.
 fn ties(sources: &Spectrogram) -> DMatrix<f64> {
-    let mut magnitudes = DMatrix::from_fn(sources.frames(), CHANNELS * BINS, |frame, column| {
+    let magnitudes = DMatrix::from_fn(sources.frames(), CHANNELS * BINS, |frame, column| {
         f64::from(sources.get(frame, column % BINS, column / BINS).norm_sqr()).sqrt()
     });
-    for mut column in magnitudes.column_iter_mut() {
-        column.add_scalar_mut(-column.as_slice().mean());
-        column.normalize_mut();
-    }
-    let correlations = magnitudes.transpose() * magnitudes;
+    let correlations = correlations(magnitudes);
     DMatrix::from_fn(CHANNELS, CHANNELS, |first, second| {
         let pairs = (0..BINS).cartesian_product(0..BINS).filter(|&(a, b)| a.abs_diff(b) >= 3);
         pairs.map(|(a, b)| correlations[(first * BINS + a, second * BINS + b)]).mean()

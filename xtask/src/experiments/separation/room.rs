@@ -10,7 +10,7 @@ use nalgebra::DMatrix;
 use statrs::statistics::Statistics;
 
 use super::trace;
-use crate::acoustics::{RATE, Scene, room};
+use crate::inputs::acoustics::{RATE, Scene, room};
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use infomax::audio::Stft;
-use infomax::iva::{Complex, Iva, Model, Spectrogram};
+use infomax::iva::{Complex, Iva, Model, Spectrogram, Update};
 use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
@@ -10,8 +10,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use statrs::statistics::{Data, Median};
 
-use crate::acoustics::RATE;
-use crate::acoustics::voice::babble;
+use crate::inputs::acoustics::RATE;
+use crate::inputs::acoustics::voice::babble;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -36,8 +36,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     })?;
 
     // In each bin, the share of the first output's power that is the first voice's.
-    let shares = |model| -> Result<Vec<f64>> {
-        let demixing = Iva::new().model(model).fit(&mixture)?.model;
+    let shares = |settings: Iva| -> Result<Vec<f64>> {
+        let demixing = settings.fit(&mixture)?.model;
         let share = |bin| {
             let gains = demixing.matrix(bin) * &mixings[bin];
             let [first, second] = [0, 1].map(|voice| {
@@ -49,7 +49,10 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         };
         Ok((0..bins).map(share).collect())
     };
-    let (factorial, radial) = (shares(Model::Factorial)?, shares(Model::Laplace)?);
+    let laplace = Iva::new().model(Model::Laplace);
+    let (factorial, radial) = (shares(Iva::new().model(Model::Factorial))?, shares(laplace)?);
+    let natural =
+        shares(laplace.update(Update::NaturalGradient { rate: 0.3 }).max_iterations(400))?;
 
     let mut outcome = Outcome::default();
     let mut figure = Figure::new("Only the radial score keeps a voice together across frequencies");
@@ -69,6 +72,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         Claim::at_least(sentence, agreement(shares), 0.95)
     };
     outcome.claim(keeps_order("radial", &radial));
+    outcome.claim(keeps_order("natural gradient's radial", &natural));
     outcome.control(keeps_order("factorial", &factorial));
     outcome.record("bins in one order, radial", 2, [agreement(&radial)]);
     outcome.figure(figure);

@@ -6,8 +6,9 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::DMatrix;
 use stable_poly::{Bounds, Determinantal, PartitionMatroid, Solver};
 
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::oracle::{minor, rbf};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "stable-bounds",
@@ -27,13 +28,10 @@ type Row = (f64, f64, Bounds);
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let sets = (0..ITEMS).combinations(SIZE).collect_vec();
     let process = |points: &DMatrix<f64>, bandwidth: f64| -> Result<_> {
-        let kernel = DMatrix::from_fn(ITEMS, ITEMS, |i, j| {
-            (-(points.row(i) - points.row(j)).norm_squared() / (2.0 * bandwidth * bandwidth)).exp()
-        });
-        let minor = |set: &Vec<usize>| kernel.select_rows(set).select_columns(set).determinant();
+        let kernel = rbf(points, bandwidth);
         Ok((
             Determinantal::from_kernel(&kernel)?.with_size(SIZE)?,
-            sets.iter().map(minor).collect_vec(),
+            sets.iter().map(|set| minor(&kernel, set)).collect_vec(),
         ))
     };
     let (measure, minors) = process(&gaussian(ITEMS, 2, rng), 1.0)?;

@@ -6,6 +6,7 @@ use latentia_io::plot::{Figure, Panel};
 use rand::RngExt;
 use stable_poly::{Check, Counting, Explicit, Matroid, Oracle, SpanningTrees, Verdict};
 
+use crate::experiments::series::counted;
 use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
@@ -44,7 +45,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let estimate = Counting::new().seed(rng.random()).run(matroid)?.log_estimate;
         worst_error = worst_error.max((estimate - bases.ln()).abs());
         outcome.record(name, 4, shares.iter().copied());
-        panel = panel.line(name, (0..).map(f64::from).zip(shares));
+        panel = panel.line(name, counted(0, shares));
     }
     for _ in 0..30 {
         let edges = (0..12).map(|_| pairs[rng.random_range(0..pairs.len())]).collect_vec();
@@ -66,7 +67,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         worst_error,
         0.15,
     ));
-    let panel = panel.dashed("no matroid", (0..).map(f64::from).zip(shares(&no_matroid)));
+    let panel = panel.dashed("no matroid", counted(0, shares(&no_matroid)));
     outcome.figure(
         Figure::new("In a matroid, the share of independent sets only bends down").panel(panel),
     );

@@ -6,9 +6,10 @@ use latentia_io::plot::{Figure, Panel};
 use nalgebra::{DMatrix, DVector};
 use stable_poly::{Determinantal, Exchange, Explicit, Walk, WeightedSet, mixing_steps};
 
-use crate::chi_square::Fit;
-use crate::generate::gaussian;
+use crate::experiments::series::counted;
+use crate::inputs::generate::gaussian;
 use crate::repro::{Claim, Context, Experiment, Outcome};
+use crate::truth::chi_square::Fit;
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "stable-mixing",
@@ -42,8 +43,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let mut farthest = 0.0_f64;
     for power in [0.0, 0.5, 1.0, 4.0] {
         let chain = Chain::of(&laws[0].powered(power)?)?;
-        distances = distances
-            .line(format!("p = {power}"), (0..).map(f64::from).zip(chain.distances().take(21)));
+        distances = distances.line(format!("p = {power}"), counted(0, chain.distances().take(21)));
         if power <= 1.0 {
             let steps = mixing_steps(SIZE, chain.target.min().ln(), DISTANCE)?;
             farthest = chain.distances().skip(steps).take(1).fold(farthest, f64::max);

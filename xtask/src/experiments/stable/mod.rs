@@ -3,8 +3,15 @@
 mod bounds;
 mod mason;
 mod mixing;
+mod verdicts;
+mod weights;
 
 use crate::repro::Experiment;
 
-pub(super) const EXPERIMENTS: &[Experiment] =
-    &[bounds::EXPERIMENT, mixing::EXPERIMENT, mason::EXPERIMENT];
+pub(super) const EXPERIMENTS: &[Experiment] = &[
+    bounds::EXPERIMENT,
+    mixing::EXPERIMENT,
+    mason::EXPERIMENT,
+    verdicts::EXPERIMENT,
+    weights::EXPERIMENT,
+];

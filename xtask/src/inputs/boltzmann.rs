@@ -5,7 +5,7 @@ use energy_learn::{Annealing, Boltzmann, RowMatrix};
 use rand::Rng;
 use statrs::statistics::Statistics;
 
-use crate::generate::gaussian;
+use crate::inputs::generate::gaussian;
 
 /// Normal couplings of this spread, and biases at which units are on about a third of the time.
 pub(crate) fn planted(units: usize, spread: f64, rng: &mut impl Rng) -> Result<Boltzmann> {

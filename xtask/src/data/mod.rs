@@ -12,7 +12,8 @@ pub use recordings::{EEG, FOETAL_ECG, OFFICE};
 use sha2::{Digest, Sha256};
 use xshell::{Shell, cmd};
 
-use crate::{names, workspace_path};
+use crate::text::names;
+use crate::workspace_path;
 
 /// Every file that an experiment reads.
 pub const MANIFEST: &[Dataset] = &[

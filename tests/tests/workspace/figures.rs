@@ -43,3 +43,11 @@ fn the_manifest_lists_just_the_files_that_experiments_read() {
     let read: BTreeSet<_> = read.map(|dataset| dataset.file).collect();
     assert_eq!(read, MANIFEST.iter().map(|dataset| dataset.file).collect());
 }
+
+#[test]
+fn the_manual_lists_every_experiment() {
+    let manual = fs::read_to_string(xtask::workspace_path("docs/figures.md")).unwrap();
+    let names = experiments::all().into_iter().map(|experiment| experiment.name);
+    let missing: Vec<_> = names.filter(|name| !manual.contains(&format!("`{name}`"))).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}

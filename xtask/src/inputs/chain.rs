@@ -8,8 +8,8 @@ use nalgebra::{DMatrix, DVector};
 use rand::{Rng, RngExt};
 use spsd_complete::{Blocks, Complete, Covariance, Error, Method};
 
-use crate::generate::gaussian;
-use crate::number::grouped;
+use crate::inputs::generate::gaussian;
+use crate::text::number::grouped;
 
 /// Blocks of `size` consecutive variables, each sharing `overlap` with the next.
 #[derive(Clone, Copy)]

@@ -1,0 +1,5 @@
+//! The experiments, their runner, and the downloads of public data.
+
+mod data;
+mod figures;
+mod runner;
