@@ -5,18 +5,19 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use itertools::Itertools;
 use latentia_io::{ErrorKind, Reader, Table};
 use linalg_core::Step;
 
+use crate::files::is_standard_stream;
+
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(300);
-/// Ends the walk along links that lead in a circle.
-const MOST_LINKS: usize = 40;
 
 /// A command's result, for people and for programs.
 pub(crate) struct Report {
@@ -34,8 +35,8 @@ pub(crate) struct Console {
     started: Instant,
     is_terminal: bool,
     bar: OnceLock<ProgressBar>,
-    /// Where the outputs that have been checked will go.
-    destinations: Mutex<Vec<PathBuf>>,
+    /// The run's outputs, and when each had last changed before it.
+    outputs: OnceLock<Vec<(PathBuf, Option<SystemTime>)>>,
 }
 
 impl Console {
@@ -45,63 +46,37 @@ impl Console {
             started: Instant::now(),
             is_terminal: io::stderr().is_terminal(),
             bar: OnceLock::new(),
-            destinations: Mutex::default(),
+            outputs: OnceLock::new(),
         }
     }
 
     /// Reads a table, and says what was decided about it.
     pub(crate) fn read(&self, reader: &Reader, path: &Path) -> Result<Table> {
         let table = reader.read(path)?;
-        for note in table.notes() {
-            self.note(format_args!("{}: {note}", path.display()));
-        }
+        self.notes_on(path, table.notes());
         Ok(table)
     }
 
-    /// Checks, before any work, that a table can be written, and that a plot can.
-    /// Check each output once: two that share a file are refused, even in separate calls.
-    pub(crate) fn check_outputs(
-        &self,
-        tables: &[Option<&Path>],
-        plot: Option<&Path>,
-        inputs: &[&Path],
-    ) -> Result<()> {
-        for &path in tables.iter().flatten() {
-            ensure!(
-                !(self.json && is_standard_output(path)),
-                Usage("--json needs standard output, so name a file for the table")
-            );
-            latentia_io::check_output(path, inputs)?;
-            self.claim(path)?;
-        }
-        if let Some(path) = plot {
-            let is_svg =
-                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-            ensure!(is_svg, "{}: a plot is SVG, so its name must end in .svg", path.display());
-            latentia_io::check_destination(path, inputs)?;
-            self.claim(path)?;
-        }
+    /// Learns of the run's outputs. One that goes to standard output takes the report's place.
+    pub(crate) fn expect_outputs<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+        self.outputs.get_or_init(|| paths.map(|path| (path.to_owned(), modified(path))).collect());
+        ensure!(
+            !(self.json && self.is_output_taken()),
+            Usage("--json needs standard output, so name a file for the table")
+        );
         Ok(())
     }
 
-    /// Checks, before any work, that a model can be written.
-    pub(crate) fn check_model_output(&self, path: &Path, inputs: &[&Path]) -> Result<()> {
-        ensure!(!is_standard_output(path), Usage("a model is binary, so name a file for it"));
-        latentia_io::check_destination(path, inputs)?;
-        self.claim(path)
-    }
-
-    /// Keeps a file for one output, however its path is spelled.
-    fn claim(&self, path: &Path) -> Result<()> {
-        let destination = destination(path);
-        let mut taken = self.destinations.lock().unwrap_or_else(PoisonError::into_inner);
-        ensure!(!taken.contains(&destination), "{} is named for two outputs", path.display());
-        taken.push(destination);
-        Ok(())
+    fn is_output_taken(&self) -> bool {
+        self.outputs.get().into_iter().flatten().any(|(path, _)| is_standard_stream(path))
     }
 
     pub(crate) fn note(&self, note: impl Display) {
         self.say(format_args!("note: {note}"));
+    }
+
+    pub(crate) fn notes_on(&self, path: &Path, notes: impl IntoIterator<Item: Display>) {
+        notes.into_iter().for_each(|note| self.note(format_args!("{}: {note}", path.display())));
     }
 
     /// A progress callback for the libraries.
@@ -121,29 +96,42 @@ impl Console {
         }
     }
 
-    pub(crate) fn present(&self, report: &Report) -> io::Result<()> {
+    pub(crate) fn present(&self, report: &Report) -> Result<()> {
         self.clear_bar();
+        if self.is_output_taken() {
+            return Ok(());
+        }
         let text = if self.json { &format!("{}\n", report.json) } else { &report.text };
         let mut out = io::stdout().lock();
         match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
             // A reader such as `head` has all that it wants.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            other => other,
+            other => other.context("cannot write to standard output"),
         }
     }
 
     pub(crate) fn fail(&self, error: &anyhow::Error) -> ExitCode {
         self.clear_bar();
-        if error.downcast_ref().is_some_and(is_closed_output) {
+        let outputs = self.outputs.get().into_iter().flatten();
+        let files = outputs.filter(|(path, _)| !is_standard_stream(path));
+        let (written, unwritten): (Vec<_>, Vec<_>) =
+            files.partition(|(path, before)| modified(path) != *before);
+        if error.downcast_ref().is_some_and(is_closed_output) && unwritten.is_empty() {
             return ExitCode::SUCCESS;
         }
         self.say(format_args!("error: {error:#}"));
+        if !written.is_empty() {
+            let names = written.iter().map(|(path, _)| path.display()).join(", ");
+            self.note(format_args!("written whole before that: {names}"));
+        }
         if error.is::<Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
     }
 
     fn say(&self, line: impl Display) {
+        // Messages quote names from files.
+        let line = printable(&format!("{line}\n"));
         // With standard error closed, there is nowhere to report that.
-        let write = || drop(writeln!(io::stderr(), "{line}"));
+        let write = || drop(io::stderr().write_all(line.as_bytes()));
         match self.bar.get() {
             Some(bar) => bar.suspend(write),
             None => write(),
@@ -157,34 +145,26 @@ impl Console {
     }
 }
 
-pub(crate) fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-/// The resolved folder and the name of the file that `path` leads to, which need not exist yet.
-fn destination(path: &Path) -> PathBuf {
-    if is_standard_output(path) {
-        return path.to_owned();
-    }
-    let mut file = Path::new(".").join(path);
-    for _ in 0..MOST_LINKS {
-        let Ok(target) = file.read_link() else { break };
-        file.pop();
-        file.push(target);
-    }
-    let folder = file.parent().and_then(|folder| folder.canonicalize().ok());
-    folder.zip(file.file_name()).map_or_else(|| file.clone(), |(folder, name)| folder.join(name))
+/// When a regular file last changed.
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok().filter(|metadata| metadata.is_file())?.modified().ok()
 }
 
 /// Whether a table went to a reader, such as `head`, that left once it had all it wanted.
 fn is_closed_output(error: &latentia_io::Error) -> bool {
-    is_standard_output(error.path())
+    is_standard_stream(error.path())
         && matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// A user's text, kept to one line and unable to steer the terminal.
 pub(crate) fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
+}
+
+/// Text that keeps its lines and tabs, but cannot steer the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let steers = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
+    text.replace("\r\n", "\n").replace('\r', "\n").replace(steers, "\u{FFFD}")
 }
 
 fn new_bar() -> ProgressBar {

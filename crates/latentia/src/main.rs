@@ -2,13 +2,16 @@
 
 mod commands;
 mod console;
+mod files;
+mod flags;
+mod precision;
+mod resources;
 mod rows;
 mod table_args;
 
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::Command;
 use crate::console::Console;
@@ -31,23 +34,23 @@ struct CommonArgs {
     json: bool,
 
     /// Seed for random choices [default: fresh for samples, fixed for fits]
-    #[arg(long, global = true)]
+    #[arg(long, global = true, value_name = "N")]
     seed: Option<u64>,
 
     /// Threads to use; results do not depend on it [default: all cores]
-    #[arg(long, global = true, value_parser = thread_count)]
-    threads: Option<NonZeroUsize>,
+    #[arg(long, global = true, value_name = "N", value_parser = flags::thread_count)]
+    threads: Option<usize>,
 }
 
-fn thread_count(text: &str) -> Result<NonZeroUsize, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|count: &NonZeroUsize| count.get() <= 1024)
-        .ok_or("expected a number from 1 to 1024")
+/// Every command and flag. No flag is a digit, so `-1` is always a value.
+fn interface() -> clap::Command {
+    Cli::command().mut_subcommands(|command| command.allow_negative_numbers(true))
 }
 
 fn main() -> ExitCode {
-    let Cli { command, common } = Cli::parse();
+    resources::survive_size_limit();
+    let Cli { command, common } =
+        Cli::from_arg_matches(&interface().get_matches()).unwrap_or_else(|error| error.exit());
     let console = Console::new(common.json);
     match run(&command, &common, &console) {
         Ok(()) => ExitCode::SUCCESS,
@@ -56,9 +59,6 @@ fn main() -> ExitCode {
 }
 
 fn run(command: &Command, common: &CommonArgs, console: &Console) -> anyhow::Result<()> {
-    if let Some(threads) = common.threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
-    }
-    let report = command.run(common.seed, console)?;
-    Ok(console.present(&report)?)
+    resources::start_threads(common.threads)?;
+    console.present(&command.run(common.seed, console)?)
 }

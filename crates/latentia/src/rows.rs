@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use latentia_io::{Block, Blocks, Values};
-use linalg_core::{Real, RowMatrix, View};
+use latentia_io::{Block, Blocks, Schema};
 
 use crate::console::Console;
 
@@ -48,6 +47,11 @@ impl<'a> Rows<'a> {
         Ok(block)
     }
 
+    /// The columns, with the means of the rows so far.
+    pub(crate) fn schema(&self) -> Result<Schema> {
+        self.blocks.schema().context("the table has no rows")
+    }
+
     pub(crate) fn can_rewind(&self) -> bool {
         self.blocks.can_rewind()
     }
@@ -55,22 +59,5 @@ impl<'a> Rows<'a> {
     pub(crate) fn rewind(&mut self) -> Result<()> {
         (self.first, self.met) = (None, 0);
         Ok(self.blocks.rewind()?)
-    }
-}
-
-/// Calls `work` on the values in precision `T`, which are copied only if they have another.
-pub(crate) fn with_precision<T: Real, R>(
-    values: Values<'_>,
-    work: impl FnOnce(View<'_, T>) -> R,
-) -> R {
-    fn convert<S: Real, T: Real, R>(view: View<'_, S>, work: impl FnOnce(View<'_, T>) -> R) -> R {
-        match view.downcast() {
-            Some(view) => work(view),
-            None => work(RowMatrix::from_view(view).view()),
-        }
-    }
-    match values {
-        Values::F32(view) => convert(view.into(), work),
-        Values::F64(view) => convert(view.into(), work),
     }
 }

@@ -1,9 +1,9 @@
 //! The flags of every command that reads a table.
 
-use std::num::NonZeroUsize;
-
 use clap::{Args, ValueEnum};
 use latentia_io::{Decimal, Delimiter, Missing, Reader, Scale};
+
+use crate::flags::{Maybe, count};
 
 const HEADING: &str = "Reading the table";
 
@@ -11,15 +11,15 @@ const HEADING: &str = "Reading the table";
 #[derive(Debug, Args)]
 pub(crate) struct TableArgs {
     /// Use only these columns: names, positions from 0 and ranges, as in age,3-5
-    #[arg(long, value_name = "LIST", allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = HEADING)]
     columns: Vec<String>,
 
     /// Leave these columns out; -1 is the last
-    #[arg(long, value_name = "LIST", allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = HEADING)]
     drop: Vec<String>,
 
     /// Take the rows' labels from this column
-    #[arg(long, value_name = "COLUMN", allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     label: Option<String>,
 
     /// Read a file that has an item a column
@@ -27,8 +27,8 @@ pub(crate) struct TableArgs {
     transpose: bool,
 
     /// Read raw frames of this many 32-bit floats, as in EEGLAB's .fdt
-    #[arg(long, value_name = "N", help_heading = HEADING)]
-    channels: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = count, help_heading = HEADING)]
+    channels: Option<usize>,
 
     /// Drop the rows that have missing values, or fill in each column's mean
     #[arg(long, value_name = "HOW", help_heading = HEADING)]
@@ -57,34 +57,23 @@ impl TableArgs {
         self.applied_to(Reader::new())
     }
 
+    pub(crate) fn drops_gaps(&self) -> bool {
+        matches!(self.missing, Some(MissingArg::Drop))
+    }
+
     /// A command's own defaults, with these settings on top.
     pub(crate) fn applied_to(&self, defaults: Reader) -> Reader {
-        let mut reader = defaults.transpose(self.transpose);
-        if !self.columns.is_empty() {
-            reader = reader.columns(self.columns.join(","));
-        }
-        if !self.drop.is_empty() {
-            reader = reader.drop(self.drop.join(","));
-        }
-        if let Some(label) = &self.label {
-            reader = reader.label(label);
-        }
-        if let Some(channels) = self.channels {
-            reader = reader.channels(channels.get());
-        }
-        if let Some(missing) = self.missing {
-            reader = reader.missing(missing.into());
-        }
-        if let Some(delimiter) = self.delimiter {
-            reader = reader.delimiter(delimiter.into());
-        }
-        if let Some(decimal) = self.decimal {
-            reader = reader.decimal(decimal.into());
-        }
-        if self.header || self.no_header {
-            reader = reader.header(self.header);
-        }
-        reader
+        let list = |parts: &[String]| (!parts.is_empty()).then(|| parts.join(","));
+        defaults
+            .transpose(self.transpose)
+            .maybe(list(&self.columns), Reader::columns)
+            .maybe(list(&self.drop), Reader::drop)
+            .maybe(self.label.as_ref(), Reader::label)
+            .maybe(self.channels, Reader::channels)
+            .maybe(self.missing.map(Into::into), Reader::missing)
+            .maybe(self.delimiter.map(Into::into), Reader::delimiter)
+            .maybe(self.decimal.map(Into::into), Reader::decimal)
+            .maybe((self.header || self.no_header).then_some(self.header), Reader::header)
     }
 }
 

@@ -1,15 +1,17 @@
 //! The command that puts new rows through a saved model of any kind.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use latentia_io::{ModelFile, Schema};
+use latentia_io::{ModelFile, Schema, kind};
 use serde_json::json;
 
 use super::dpp::nystrom;
 use super::{ica, parts};
-use crate::console::{Console, Report, Usage, is_standard_output};
+use crate::console::{Console, Report, Usage};
+use crate::files::Files;
+use crate::flags::{count, positive};
 use crate::rows::Rows;
 use crate::table_args::TableArgs;
 
@@ -27,7 +29,7 @@ pub(crate) struct ApplyArgs {
     pub(super) output: PathBuf,
 
     /// For a model of parts: write 1 for each row's strongest active units, at most K, and 0 for the others
-    #[arg(long, value_name = "K", value_parser = parts::count)]
+    #[arg(long, value_name = "K", value_parser = count)]
     pub(super) top_k: Option<usize>,
 
     /// For a model from ica: write the channels without these components, in place of the sources
@@ -35,7 +37,7 @@ pub(crate) struct ApplyArgs {
     pub(super) remove: Vec<usize>,
 
     /// For a model from ica: the samples a second of a WAV output [default: the input's]
-    #[arg(long, value_name = "HZ", value_parser = ica::positive)]
+    #[arg(long, value_name = "HZ", value_parser = positive)]
     pub(super) rate: Option<f64>,
 
     #[command(flatten)]
@@ -46,38 +48,39 @@ pub(crate) struct ApplyArgs {
 pub(super) struct Applied {
     pub(super) rows: usize,
     pub(super) columns: usize,
-    /// The mean squared error of reconstruction, for a model that has one.
-    pub(super) error: Option<f64>,
+    /// The root mean squared error of reconstruction, for a model that has one.
+    pub(super) rms_error: Option<f64>,
 }
 
 impl ApplyArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
-        let inputs: [&Path; 2] = [&self.model, &self.table];
-        ica::check_output(&self.output, &inputs, console)?;
+        Files::default()
+            .input(&self.model)
+            .input(&self.table)
+            .recording(&self.output)
+            .check(console)?;
         let file = ModelFile::open(&self.model)?;
         ensure!(
-            file.kind() == ica::KIND || self.remove.is_empty() && self.rate.is_none(),
+            file.kind() == kind::ICA || self.remove.is_empty() && self.rate.is_none(),
             Usage("--remove and --rate are for a model from ica")
         );
         ensure!(
-            file.kind() == parts::KIND || self.top_k.is_none(),
+            file.kind() == kind::PARTS || self.top_k.is_none(),
             Usage("--top-k is for a model of parts")
         );
-        let Applied { rows, columns, error } = match file.kind() {
-            parts::KIND => parts::apply(&file, self, console)?,
-            ica::KIND => ica::apply(&file, self, console)?,
-            nystrom::KIND => nystrom::apply(&file, self, console)?,
+        let Applied { rows, columns, rms_error } = match file.kind() {
+            kind::PARTS => parts::apply(&file, self, console)?,
+            kind::ICA => ica::apply(&file, self, console)?,
+            kind::NYSTROM => nystrom::apply(&file, self, console)?,
             other => bail!(
                 "{}: a {other:?} model does not apply to a table; this takes one from `latentia parts`, `latentia ica` or `latentia nystrom`",
                 self.model.display()
             ),
         };
         let mut text = format!("rows     {rows}\ncolumns  {columns}\n");
-        text.extend(error.map(|error| format!("error    {error:.3e} (mean squared)\n")));
-        if is_standard_output(&self.output) {
-            text.clear();
-        }
-        let json = json!({ "kind": file.kind(), "rows": rows, "columns": columns, "error": error });
+        text.extend(rms_error.map(|error| format!("error    {error:.3e} (root mean square)\n")));
+
+        let json = json!({ "kind": file.kind(), "rows": rows, "columns": columns, "rms_error": rms_error });
         Ok(Report { text, json })
     }
 

@@ -1,3 +1,5 @@
+//! The command that finds the smallest covering ellipsoid.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -6,10 +8,12 @@ use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
 use latentia_io::{Table, Values};
 use linalg_core::{Stop, View};
-use opt_design::{Ellipsoid, Enclose, Error};
+use opt_design::{Enclose, Enclosure, Error};
 use serde_json::json;
 
 use crate::console::{Console, Report, one_line};
+use crate::files::Files;
+use crate::flags::{ROWS, positive};
 use crate::table_args::TableArgs;
 
 /// The text lists this many of the rows that support the ellipsoid.
@@ -19,11 +23,11 @@ const PLOTTED: usize = 5_000;
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  latentia ellipsoid points.csv --plot cover.svg")]
 pub(crate) struct EllipsoidArgs {
-    /// The points, a row each
+    #[arg(help = ROWS)]
     table: PathBuf,
 
     /// How far the logarithm of the volume may lie above the least possible
-    #[arg(long, value_name = "GAP", default_value_t = Enclose::TOLERANCE, value_parser = positive)]
+    #[arg(long, value_name = "GAP", default_value_t = Enclose::DEFAULT_TOLERANCE, value_parser = positive)]
     tolerance: f64,
 
     /// Draw the points and the ellipsoid's outline
@@ -36,11 +40,11 @@ pub(crate) struct EllipsoidArgs {
 
 impl EllipsoidArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
-        console.check_outputs(&[], self.plot.as_deref(), &[&self.table])?;
+        Files::default().input(&self.table).plot(&self.plot).check(console)?;
         let table = console.read(&self.reading.reader(), &self.table)?;
         let watcher = console.watcher();
         let settings = Enclose::new().tolerance(self.tolerance).progress(&watcher);
-        let ellipsoid = match table.values() {
+        let found = match table.values() {
             Values::F32(points) => settings.run(points),
             Values::F64(points) => settings.run(points),
         }
@@ -48,58 +52,47 @@ impl EllipsoidArgs {
             Error::ColumnRange { column, .. } if table.column_names().is_some() => {
                 anyhow!("{}: {error}", one_line(&column_name(&table, column)))
             }
-            other => other.into(),
+            other => table.missing_error().map_or_else(|| other.into(), Into::into),
         })?;
 
-        if ellipsoid.dimension() < table.ncols() {
+        if found.ellipsoid.dimension() < table.ncols() {
             console.note(format_args!(
                 "the points span {} of {} dimensions, so the ellipsoid is flat, and its volume is measured in those",
-                ellipsoid.dimension(),
+                found.ellipsoid.dimension(),
                 table.ncols()
             ));
         }
-        if ellipsoid.gap() > self.tolerance {
-            let cause = match ellipsoid.convergence().stop {
+        if found.gap > self.tolerance {
+            let cause = match found.convergence.stop {
                 Stop::IterationLimit => "the search ran out of passes",
                 _ => "rounding allows no better for these points",
             };
-            console.note(format_args!(
-                "the gap is {:.1e}, past the tolerance: {cause}",
-                ellipsoid.gap()
-            ));
+            console.note(format_args!("the gap is {:.1e}, past the tolerance: {cause}", found.gap));
         }
         if let Some(path) = &self.plot {
-            plot(path, &table, &ellipsoid)?;
+            plot(path, &table, &found)?;
         }
-        Ok(Report {
-            text: describe(&table, &ellipsoid),
-            json: to_json(&table, &ellipsoid, self.tolerance),
-        })
+        Ok(Report { text: describe(&table, &found), json: to_json(&table, &found, self.tolerance) })
     }
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    let value = text.parse().ok().filter(|value: &f64| *value > 0.0 && value.is_finite());
-    value.ok_or("expected a positive number")
 }
 
 fn column_name(table: &Table, column: usize) -> String {
     table.column_names().map_or(format!("column {column}"), |names| names[column].clone())
 }
 
-fn to_json(table: &Table, ellipsoid: &Ellipsoid, tolerance: f64) -> serde_json::Value {
-    let [shape, axes] = [ellipsoid.shape(), ellipsoid.axes()]
+fn to_json(table: &Table, found: &Enclosure, tolerance: f64) -> serde_json::Value {
+    let [shape, axes] = [found.ellipsoid.shape(), found.ellipsoid.axes()]
         .map(|matrix| matrix.row_iter().map(|row| row.iter().copied().collect_vec()).collect_vec());
-    let (rows, weights): (Vec<usize>, Vec<f64>) = ellipsoid.support().iter().copied().unzip();
+    let (rows, weights): (Vec<usize>, Vec<f64>) = found.support.iter().copied().unzip();
     json!({
-        "center": ellipsoid.center(),
+        "center": found.ellipsoid.center(),
         "shape": shape,
-        "log_volume": ellipsoid.log_volume(),
-        "dimension": ellipsoid.dimension(),
-        "radii": ellipsoid.radii(),
+        "log_volume": found.ellipsoid.log_volume(),
+        "dimension": found.ellipsoid.dimension(),
+        "radii": found.ellipsoid.radii(),
         "axes": axes,
-        "gap": ellipsoid.gap(),
-        "converged": ellipsoid.gap() <= tolerance,
+        "gap": found.gap,
+        "converged": found.gap <= tolerance,
         "columns": table.column_names(),
         "indices": rows.iter().map(|&row| table.original_row(row)).collect_vec(),
         "labels": table.labels().map(|labels| rows.iter().map(|&row| &labels[row]).collect_vec()),
@@ -107,26 +100,27 @@ fn to_json(table: &Table, ellipsoid: &Ellipsoid, tolerance: f64) -> serde_json::
     })
 }
 
-fn describe(table: &Table, ellipsoid: &Ellipsoid) -> String {
-    let (center, radii, axes) = (ellipsoid.center(), ellipsoid.radii(), ellipsoid.axes());
+fn describe(table: &Table, found: &Enclosure) -> String {
+    let (center, radii, axes) =
+        (found.ellipsoid.center(), found.ellipsoid.radii(), found.ellipsoid.axes());
     let reach =
         |column| (0..radii.len()).map(|i| radii[i] * axes[(i, column)]).fold(0.0, f64::hypot);
     let name = |&(row, _): &(usize, f64)| match table.labels() {
         Some(labels) => format!("{} ({})", table.original_row(row), one_line(&labels[row])),
         None => table.original_row(row).to_string(),
     };
-    let support = ellipsoid.support();
+    let support = found.support;
     let mut rows = support.iter().take(LISTED).map(name).join(", ");
     if support.len() > LISTED {
         rows += &format!(" and {} more", support.len() - LISTED);
     }
     format!(
         "dimension   {}\ncenter      {}\nradii       {}\nlog volume  {:.7}, within {:.1e} of the least\nrests on    {rows}\n",
-        ellipsoid.dimension(),
+        found.ellipsoid.dimension(),
         center.iter().enumerate().map(|(column, &x)| rounded(x, reach(column))).join(" "),
         radii.iter().map(|&radius| rounded(radius, radius)).join(" "),
-        ellipsoid.log_volume(),
-        ellipsoid.gap(),
+        found.ellipsoid.log_volume(),
+        found.gap,
     )
 }
 
@@ -141,8 +135,8 @@ fn rounded(value: f64, scale: f64) -> String {
 }
 
 /// Two columns are drawn as they are, and any other number along the two longest axes.
-fn plot(path: &Path, table: &Table, ellipsoid: &Ellipsoid) -> Result<()> {
-    let (center, axes) = (ellipsoid.center(), ellipsoid.axes());
+fn plot(path: &Path, table: &Table, found: &Enclosure) -> Result<()> {
+    let (center, axes) = (found.ellipsoid.center(), found.ellipsoid.axes());
     let is_plane = table.ncols() == 2;
     let place = |offset: Vec<f64>| {
         if is_plane {
@@ -162,7 +156,7 @@ fn plot(path: &Path, table: &Table, ellipsoid: &Ellipsoid) -> Result<()> {
     };
     let outline = (0..=180).map(|step| {
         let (sin, cos) = f64::from(2 * step).to_radians().sin_cos();
-        let parts = || ellipsoid.radii().iter().zip([cos, sin]).enumerate();
+        let parts = || found.ellipsoid.radii().iter().zip([cos, sin]).enumerate();
         let entry =
             |column| parts().map(|(axis, (r, share))| r * share * axes[(axis, column)]).sum();
         place((0..center.len()).map(entry).collect())
@@ -178,7 +172,7 @@ fn plot(path: &Path, table: &Table, ellipsoid: &Ellipsoid) -> Result<()> {
     let panel = panel
         .backdrop("rows", (0..table.nrows()).step_by(table.nrows().div_ceil(PLOTTED)).map(point))
         .line("ellipsoid", outline)
-        .points("rows that it rests on", ellipsoid.support().iter().map(|&(row, _)| point(row)));
+        .points("rows that it rests on", ellipsoid.support.iter().map(|&(row, _)| point(row)));
     let figure = Figure::new("The smallest covering ellipsoid").panel(panel);
     Ok(latentia_io::write_text(path, &figure.to_svg())?)
 }

@@ -14,11 +14,12 @@ use latentia_io::{Table, Values, write_matrix};
 use linalg_core::nalgebra::DMatrix;
 use serde_json::json;
 
-use crate::console::{Console, Report, is_standard_output, one_line};
+use crate::console::{Console, Report, one_line};
+use crate::files::Files;
+use crate::flags::{Maybe, fraction, positive};
 use crate::table_args::TableArgs;
 
-/// The length of the trial run, in time constants.
-const DURATION: f64 = 10.0;
+const DURATION: f64 = Simulate::TRIAL_DURATION;
 /// The most traces in a panel.
 const PLOTTED: usize = 12;
 
@@ -43,11 +44,11 @@ pub(crate) struct FeverArgs {
     excitation: Option<PathBuf>,
 
     /// Use the Lasso with this penalty: fewer synapses, but the stimulus leaks
-    #[arg(long, value_name = "PENALTY", conflicts_with = "dale")]
+    #[arg(long, value_name = "PENALTY", value_parser = positive, conflicts_with = "dale")]
     lasso: Option<f64>,
 
     /// Let the stimulus fade as exp(-(1 - A)t), for A from 0 to 1 [default: 1, no fading]
-    #[arg(long, value_name = "A", value_parser = super::fraction)]
+    #[arg(long, value_name = "A", value_parser = fraction)]
     fade: Option<f64>,
 
     /// Draw the activity beside the stimulus that it represents, and the motifs
@@ -68,8 +69,12 @@ struct Findings {
 
 impl FeverArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        let outputs = [Some(self.output.as_path()), self.excitation.as_deref()];
-        console.check_outputs(&outputs, self.plot.as_deref(), &[&self.dictionary])?;
+        Files::default()
+            .input(&self.dictionary)
+            .table(&self.output)
+            .table(&self.excitation)
+            .plot(&self.plot)
+            .check(console)?;
         let table = console.read(&self.reading.reader(), &self.dictionary)?;
         let network = self.connect(&table, console).map_err(|error| explain(error, &table))?;
 
@@ -82,21 +87,16 @@ impl FeverArgs {
             write_matrix(path, &excitation, table.labels(), table.labels())?;
         }
         let simulate = Simulate::new(DURATION);
-        let recording =
-            match seed.map_or(simulate, |seed| simulate.seed(seed)).run_from_random(&network) {
-                Err(Error::Diverged { .. }) => None,
-                other => Some(other?),
-            };
+        let recording = match simulate.maybe(seed, Simulate::seed).run_from_random(&network) {
+            Err(Error::Diverged { .. }) => None,
+            other => Some(other?),
+        };
         let findings =
             Findings { stability: network.stability()?, recording, census: network.census() };
         if let Some(path) = &self.plot {
             plot(path, &network, &findings)?;
         }
-        let mut report = report(&network, &findings)?;
-        if outputs.into_iter().flatten().any(is_standard_output) {
-            report.text.clear();
-        }
-        Ok(report)
+        report(&network, &findings)
     }
 
     fn connect(&self, table: &Table, console: &Console) -> Result<Network, Error> {
@@ -112,9 +112,9 @@ impl FeverArgs {
         } else {
             self.lasso.map_or(Rule::default(), |penalty| Rule::Lasso { penalty })
         };
-        let settings = Connect::new().rule(rule);
-        self.fade
-            .map_or(settings, |alpha| settings.fade(alpha))
+        Connect::new()
+            .rule(rule)
+            .maybe(self.fade, Connect::fade)
             .progress(&console.watcher())
             .run(&dictionary)
     }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod complete;
+mod completions;
 mod design;
 mod dpp;
 mod ellipsoid;
@@ -52,6 +53,8 @@ pub(crate) enum Command {
     Ellipsoid(ellipsoid::EllipsoidArgs),
     /// Find the permanent of a matrix: exactly, between bounds, or by sampling
     Permanent(permanent::PermanentArgs),
+    /// Print the script that lets a shell complete these commands and their flags
+    Completions(completions::CompletionsArgs),
 }
 
 impl Command {
@@ -73,13 +76,7 @@ impl Command {
             Self::Predict(args) => args.run(seed, console),
             Self::Design(args) => args.run(seed, console),
             Self::Ellipsoid(args) => args.run(console),
+            Self::Completions(args) => args.run(),
         }
     }
-}
-
-fn fraction(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|value| (0.0..=1.0).contains(value))
-        .ok_or("expected a number from 0 to 1")
 }

@@ -1,3 +1,5 @@
+//! The command that finds, bounds or estimates a permanent.
+
 use std::f64::consts::LN_10;
 use std::path::PathBuf;
 
@@ -7,9 +9,11 @@ use itertools::Itertools;
 use latentia_io::{ExactTable, Note};
 use linalg_core::{Progress, Stop};
 use serde_json::json;
-use stable_poly::permanent::{BigInt, Bounding, Error, Estimator, Exact, LogRange, Matrix};
+use stable_poly::permanent::{BigInt, Bounding, Estimator, Exact, Matrix};
+use stable_poly::{Error, LogRange};
 
 use crate::console::{Console, Report, Usage};
+use crate::flags::{Maybe, count, fresh_seed, non_negative, positive};
 use crate::table_args::TableArgs;
 
 #[derive(Debug, Args)]
@@ -23,15 +27,15 @@ pub(crate) struct PermanentArgs {
     method: Method,
 
     /// For exact: use more precision when the relative error may pass this [default: by order]
-    #[arg(long, value_name = "ERROR")]
+    #[arg(long, value_name = "ERROR", value_parser = non_negative)]
     tolerance: Option<f64>,
 
     /// For exact: refuse work estimated to take one core longer than this [default: some hours]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, value_name = "SECONDS", value_parser = positive)]
     max_seconds: Option<f64>,
 
     /// For estimate: how many samples to draw
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     samples: Option<usize>,
 
     #[command(flatten)]
@@ -68,9 +72,7 @@ impl PermanentArgs {
                     Note::LooksLikeId(_) | Note::LooksLikeTime(_) | Note::LooksLikeTotal
                 )
         };
-        for note in table.notes.iter().filter(|note| !is_idle(note)) {
-            console.note(format_args!("{name}: {note}"));
-        }
+        console.notes_on(&self.table, table.notes.iter().filter(|note| !is_idle(note)));
         let matrix = matrix_of(table)?;
         let (rows, columns) = matrix.shape();
         if rows != columns {
@@ -97,10 +99,11 @@ impl PermanentArgs {
     }
 
     fn exact(&self, matrix: &Matrix, progress: Progress<'_>) -> Result<Report, Error> {
-        let mut settings = Exact::new().progress(progress);
-        settings = self.tolerance.map_or(settings, |tolerance| settings.tolerance(tolerance));
-        settings = self.max_seconds.map_or(settings, |seconds| settings.max_seconds(seconds));
-        let value = settings.run(matrix)?;
+        let value = Exact::new()
+            .maybe(self.tolerance, Exact::tolerance)
+            .maybe(self.max_seconds, Exact::max_seconds)
+            .progress(progress)
+            .run(matrix)?;
         let (error, range, phase) = (value.relative_error(), value.log_range(), value.phase());
         let decimal = value.to_string();
         let text = if error == 0.0 {
@@ -127,11 +130,9 @@ impl PermanentArgs {
         progress: Progress<'_>,
         console: &Console,
     ) -> Result<Report, Error> {
-        // Short enough to retype, and for any reader of JSON to hold exactly.
-        let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
-        let settings = Estimator::new().seed(seed).progress(progress);
-        let estimate =
-            self.samples.map_or(settings, |count| settings.samples(count)).run(matrix)?;
+        let seed = seed.unwrap_or_else(fresh_seed);
+        let settings = Estimator::new().seed(seed).maybe(self.samples, Estimator::samples);
+        let estimate = settings.progress(progress).run(matrix)?;
         if !estimate.is_reliable() {
             console.note(
                 "too few samples carry weight, so the estimate may be far too low and its error \

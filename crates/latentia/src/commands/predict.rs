@@ -8,14 +8,16 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use hpm_stack::{Hpm, MAX_LAYERS, MAX_MEMORY_LIMIT, Stack, Tally};
 use itertools::Itertools;
+use latentia_io::kind::PREDICT;
 use latentia_io::plot::{Figure, Panel};
 use latentia_io::{ModelFile, write_model, write_text};
 use linalg_core::Progress;
 use serde_json::json;
 
-use crate::console::{Console, Report};
+use crate::console::{Console, Report, printable};
+use crate::files::{Files, is_standard_stream};
+use crate::flags::{Maybe, fresh_seed, non_negative};
 
-const KIND: &str = "predict";
 const BYTES: usize = 256;
 /// The bytes of input that are held at a time.
 const CHUNK: u64 = 1 << 16;
@@ -32,12 +34,12 @@ pub(crate) struct PredictArgs {
     #[arg(required_unless_present = "model")]
     text: Option<PathBuf>,
 
-    /// Save the model, to resume from or to generate with
+    /// Write the model, for --resume
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
 
-    /// Resume from a saved model, with its settings
-    #[arg(long, conflicts_with_all = ["layers", "wiring", "no_memory", "memory_limit"])]
+    /// Go on learning from this model, with its settings, or only generate with it
+    #[arg(long, visible_alias = "resume", conflicts_with_all = ["layers", "wiring", "no_memory", "memory_limit"])]
     model: Option<PathBuf>,
 
     /// Afterwards, continue the text by this many bytes
@@ -49,7 +51,7 @@ pub(crate) struct PredictArgs {
     prompt: Option<String>,
 
     /// Below 1 favours likely bytes, and 0 always takes the likeliest
-    #[arg(long, value_name = "T", default_value_t = 1.0, requires = "generate", value_parser = temperature)]
+    #[arg(long, value_name = "T", default_value_t = 1.0, requires = "generate", value_parser = non_negative)]
     temperature: f64,
 
     /// Draw the learning curve
@@ -83,7 +85,12 @@ enum Wiring {
 
 impl PredictArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        self.check_outputs(console)?;
+        Files::default()
+            .input(&self.text)
+            .input(&self.model)
+            .model(&self.output)
+            .plot(&self.plot)
+            .check(console)?;
         let mut stack = match &self.model {
             Some(path) => load(path)?,
             None => self.settings(seed).start()?,
@@ -101,7 +108,7 @@ impl PredictArgs {
             );
         }
         if let Some(path) = &self.output {
-            write_model(path, KIND, &stack)?;
+            write_model(path, PREDICT, &stack)?;
         }
         if let Some(path) = &self.plot {
             write_text(path, &learning_curve(&scores).to_svg())?;
@@ -109,7 +116,7 @@ impl PredictArgs {
 
         let mut report = report(&scores, stack.seen());
         if let Some(length) = self.generate {
-            let seed = seed.unwrap_or_else(|| rand::random::<u32>().into());
+            let seed = seed.unwrap_or_else(fresh_seed);
             let prompt = self.prompt.as_deref().unwrap_or_default();
             let symbols = stack.generate_with_progress(
                 prompt.as_bytes(),
@@ -128,42 +135,24 @@ impl PredictArgs {
         Ok(report)
     }
 
-    fn check_outputs(&self, console: &Console) -> Result<()> {
-        let inputs =
-            [&self.text, &self.model].into_iter().flatten().map(PathBuf::as_path).collect_vec();
-        if let Some(path) = &self.output {
-            console.check_model_output(path, &inputs)?;
-        }
-        console.check_outputs(&[], self.plot.as_deref(), &inputs)
-    }
-
     fn settings(&self, seed: Option<u64>) -> Hpm {
-        let mut settings = match self.wiring {
+        let settings = match self.wiring {
             None | Some(Wiring::Window) => Hpm::new(BYTES),
             Some(Wiring::Source) => Hpm::source(BYTES),
         };
-        if let Some(layers) = self.layers {
-            settings = settings.layers(layers.into());
-        }
-        if self.no_memory {
-            settings = settings.memory(false);
-        }
-        if let Some(mebibytes) = self.memory_limit {
-            settings = settings.memory_limit(usize::from(mebibytes) << 20);
-        }
-        seed.map_or(settings, |seed| settings.seed(seed))
+        settings
+            .maybe(self.layers.map(usize::from), Hpm::layers)
+            .maybe(self.no_memory.then_some(false), Hpm::memory)
+            .maybe(
+                self.memory_limit.map(|mebibytes| usize::from(mebibytes) << 20),
+                Hpm::memory_limit,
+            )
+            .maybe(seed, Hpm::seed)
     }
 }
 
-fn temperature(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|value| (0.0..f64::INFINITY).contains(value))
-        .ok_or("expected a number from 0 up")
-}
-
 fn load(path: &Path) -> Result<Stack> {
-    let stack: Stack = ModelFile::open(path)?.load(KIND)?;
+    let stack: Stack = ModelFile::open(path)?.load(PREDICT)?;
     let alphabet = stack.alphabet();
     ensure!(
         alphabet == BYTES,
@@ -175,7 +164,7 @@ fn load(path: &Path) -> Result<Stack> {
 
 /// One pass over a file or standard input, a chunk at a time.
 fn learn(stack: &mut Stack, path: &Path, progress: Progress) -> Result<hpm_stack::Report> {
-    let (mut source, length): (Box<dyn Read>, u64) = if path == Path::new("-") {
+    let (mut source, length): (Box<dyn Read>, u64) = if is_standard_stream(path) {
         (Box::new(io::stdin().lock()), 0)
     } else {
         let file = File::open(path)?;
@@ -227,10 +216,4 @@ fn learning_curve(scores: &hpm_stack::Report) -> Figure {
     Figure::new("Each byte is predicted before it is learned")
         .panel(panel("Cost", "bits a byte", Tally::bits_per_symbol))
         .panel(panel("Accuracy", "bytes predicted right, %", |span| 100.0 * span.accuracy()))
-}
-
-/// Text that keeps its lines and tabs, but cannot steer the terminal.
-fn printable(text: &str) -> String {
-    let steers = |letter: char| letter.is_control() && !matches!(letter, '\n' | '\t');
-    text.replace("\r\n", "\n").replace('\r', "\n").replace(steers, "\u{FFFD}")
 }

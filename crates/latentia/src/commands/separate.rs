@@ -12,9 +12,9 @@ use latentia_io::{Audio, read_wav, write_text};
 use linalg_core::{Stop, View};
 use serde_json::json;
 
-use super::ica::positive;
-use super::parts::count;
-use crate::console::{Console, Report, Usage, is_standard_output, one_line};
+use crate::console::{Console, Report, Usage, one_line};
+use crate::files::{Files, is_standard_stream};
+use crate::flags::{Maybe, count, positive};
 
 /// A source this far below the loudest in amplitude is pointed out.
 const FAINT: f32 = 0.1;
@@ -51,21 +51,23 @@ impl SeparateArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
         let (input, folder) = (self.mixture.as_path(), &self.output);
         ensure!(
-            !is_standard_output(folder),
+            !is_standard_stream(folder),
             Usage("the sources are several files, so name a folder")
         );
         ensure!(folder.is_dir() || !folder.exists(), "{} is not a folder", folder.display());
         let audio = read_wav(input)?;
-        audio
-            .notes
-            .iter()
-            .for_each(|note| console.note(format_args!("{}: {note}", input.display())));
+        console.notes_on(input, &audio.notes);
         self.check_channels(audio.channels)?;
         fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
-        console.check_outputs(&[], self.plot.as_deref(), &[input])?;
+
         let mut files =
             (0..self.sources.unwrap_or(audio.channels)).map(|index| self.file(index)).collect_vec();
-        files.iter().try_for_each(|file| console.check_model_output(file, &[input]))?;
+        files
+            .iter()
+            .fold(Files::default(), Files::recording)
+            .input(&self.mixture)
+            .plot(&self.plot)
+            .check(console)?;
 
         let separation =
             self.separate(&audio, console).with_context(|| input.display().to_string())?;
@@ -113,13 +115,14 @@ impl SeparateArgs {
 
     fn separate(&self, audio: &Audio, console: &Console) -> Result<Separation> {
         let watcher = console.watcher();
-        let mut settings = Separator::new().progress(&watcher);
-        settings = self.sources.into_iter().fold(settings, Separator::sources);
-        settings = self.reference.into_iter().fold(settings, Separator::reference);
-        settings = self.window.into_iter().fold(settings, Separator::window);
+        let settings = Separator::new()
+            .maybe(self.sources, Separator::sources)
+            .maybe(self.reference, Separator::reference)
+            .maybe(self.window, Separator::window)
+            .progress(&watcher);
         let waveform =
             View::of_rows(&audio.samples, audio.frames(), audio.channels, audio.channels);
-        Ok(settings.separate(waveform, audio.format.rate.into())?)
+        Ok(settings.run(waveform, audio.format.rate.into())?)
     }
 
     fn notes(&self, separation: &Separation, channels: usize, gain: f64) -> Vec<String> {

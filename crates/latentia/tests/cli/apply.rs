@@ -17,7 +17,7 @@ fn columns_in_any_order_give_the_same_codes() {
     let output = desk.run("apply model b.csv -o -");
     assert_eq!(String::from_utf8_lossy(&output.stdout), desk.read("codes.csv"));
     assert!(String::from_utf8_lossy(&output.stderr).contains("column 0 (\"extra\")"));
-    assert_eq!(desk.json("apply model b.csv -o out.npy")["error"], fitted["error"]);
+    assert_eq!(desk.json("apply model b.csv -o out.npy")["rms_error"], fitted["rms_error"]);
 
     let binary = desk.text("apply model a.csv -o - --top-k 2");
     assert_eq!(binary.lines().count(), 201);
@@ -63,7 +63,7 @@ fn a_failure_names_its_cause_and_keeps_the_earlier_output() {
         ("out.csv", "earlier"),
     ]);
     desk.text("parts t.csv --units 2 --epochs 1 -o model");
-    latentia_io::write_model(desk.0.path().join("other"), "predict", &()).unwrap();
+    latentia_io::write_model(desk.path("other"), "predict", &()).unwrap();
     for (line, cause) in [
         ("model short.csv", "missing: \"b\""),
         ("model negative.csv", "line 3 (row 1), column 1 (\"a\"): the value is negative"),

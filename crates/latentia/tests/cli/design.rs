@@ -114,7 +114,7 @@ fn the_reading_flags_choose_among_text_columns() {
 }
 
 #[test]
-fn a_pipe_gives_a_category_and_says_which_it_cannot() {
+fn a_pipe_gives_its_categories() {
     let mut child = Command::new(env!("CARGO_BIN_EXE_latentia"))
         .args(["design", "-", "-k", "4"])
         .stdin(Stdio::piped())
@@ -124,8 +124,17 @@ fn a_pipe_gives_a_category_and_says_which_it_cannot() {
         .unwrap();
     child.stdin.take().unwrap().write_all(KINDS.1.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("kind[B]"));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("\"lot\" can be a factor only"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("kind[B], lot[q]"));
+}
+
+#[test]
+fn candidates_need_no_column_of_numbers() {
+    let all = ("all.csv", "kind,lot\nA,p\nA,q\nB,p\nB,q\n");
+    let desk = Desk::with(&[all, ("done.csv", "lot,kind\np,A\nq,B\n")]);
+    assert_eq!(terms(&desk, "all.csv"), ["intercept", "kind[B]", "lot[q]"]);
+    assert!(!notes(&desk, "design all.csv -k 4").contains("mixture"));
+    assert_eq!(sorted_indices(&desk.json("design all.csv -k 2 --fixed done.csv")), [1, 2]);
+    desk.assert_fails("design all.csv -k 4 --drop 0,1", 1, "no column");
 }
 
 #[test]

@@ -76,8 +76,7 @@ fn the_mixing_matrix_and_a_saved_model_agree_with_the_sources() {
 fn raw_frames_and_sound_go_in_and_out() {
     let (_, desk) = recording();
     desk.text("ica eeg.csv --columns Fp1:O1 -o sources.fdt");
-    std::fs::write(desk.0.path().join("cap.locs"), "1 0 .5 A\n2 90 .5 B\n3 180 .5 C\n4 0 0 D\n")
-        .unwrap();
+    std::fs::write(desk.path("cap.locs"), "1 0 .5 A\n2 90 .5 B\n3 180 .5 C\n4 0 0 D\n").unwrap();
     let found = desk.json("ica sources.fdt --locations cap.locs --rate 8000 -o sources.wav");
     assert_eq!(found["channels"], json!(["A", "B", "C", "D"]));
     assert!((matrix(&desk, Reader::new(), "sources.wav").amax() - 0.99).abs() < 1e-6);
@@ -115,9 +114,9 @@ fn complex_channels_give_complex_sources() {
         Complex::new(cosine, sine) * rng.random::<f32>().powi(4)
     });
     let mixing = DMatrix::from_fn(2, 2, |i, j| Complex::new(1.0, (i + 2 * j) as f32 - 1.0));
-    write_complex(desk.0.path().join("z.npy"), &(&sources * mixing)).unwrap();
+    write_complex(desk.path("z.npy"), &(&sources * mixing)).unwrap();
     assert_eq!(desk.json("ica z.npy -o out.npy")["components"], 2);
-    let out = Reader::new().read_exact(desk.0.path().join("out.npy")).unwrap();
+    let out = Reader::new().read_exact(desk.path("out.npy")).unwrap();
     let out =
         out.real.zip_map(&out.imaginary.unwrap(), |re, im| Complex::new(re as f32, im as f32));
     for source in sources.column_iter() {
@@ -138,7 +137,7 @@ fn faults_name_their_way_out() {
     desk.assert_fails("ica eeg.csv --remove 4 -o out.npy", 1, "no component 4");
     desk.assert_fails("ica eeg.csv --components 5 -o out.npy", 1, "rank 4");
     desk.assert_fails("ica eeg.csv --remove 0 -o eeg.csv", 1, "overwrite");
-    assert!(!desk.0.path().join("out.npy").exists());
+    assert!(!desk.path("out.npy").exists());
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn unseen_test_items_are_left_out_and_named() {
     assert_eq!(novel["unseen_items"], json!(["caviar"]));
     assert!(notes(&desk, "learn a --test c").contains("never saw (\"caviar\")"));
     desk.assert_fails("learn a --test d -o model", 1, "none of its items");
-    assert!(!desk.0.path().join("model").exists());
+    assert!(!desk.path("model").exists());
 }
 
 #[test]

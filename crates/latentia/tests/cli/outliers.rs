@@ -35,6 +35,6 @@ fn the_odd_row_comes_first_under_its_own_number_and_label() {
 fn faults_name_their_way_out() {
     let desk = desk();
     desk.assert_fails("outliers flats.csv", 1, "--missing");
-    desk.assert_fails("outliers flats.csv --missing drop --power=-1", 1, "-1");
+    desk.assert_fails("outliers flats.csv --missing drop --power=-1", 2, "from 0 up");
     desk.assert_fails("outliers flats.csv --similarity cosine --bandwidth 1", 2, "rbf");
 }

@@ -52,9 +52,9 @@ fn finds_the_bars_at_any_scale() {
         let json =
             desk.json("parts bars.csv --units 24 -o model --basis basis.csv --plot parts.svg");
         assert_eq!((&json["used_units"], &json["precision"]), (&12.into(), &precision.into()));
-        assert!(json["error"].as_f64().unwrap() < 0.02 * ink * ink, "{json}");
+        assert!(json["rms_error"].as_f64().unwrap().powi(2) < 0.02 * ink * ink, "{json}");
 
-        let basis = Reader::new().read(desk.0.path().join("basis.csv")).unwrap();
+        let basis = Reader::new().read(desk.path("basis.csv")).unwrap();
         assert_eq!((basis.nrows(), basis.column_names().unwrap()[35].as_str()), (24, "p35"));
         let basis = basis.to_matrix();
         let pixels = |unit: &serde_json::Value| {
@@ -77,7 +77,7 @@ fn models_are_reproducible_and_go_on_learning() {
     assert!(bytes("a") == bytes("b"));
     let after = desk.json("parts bars.csv --resume a --epochs 100 -o c");
     assert!(after["rounds"] == 100 && after["converged"].is_boolean(), "{after}");
-    assert!(after["error"].as_f64() < before["error"].as_f64(), "{before} {after}");
+    assert!(after["rms_error"].as_f64() < before["rms_error"].as_f64(), "{before} {after}");
     desk.assert_fails("parts bars.csv --model a --units 5 -o c", 1, "has 12 units");
     desk.assert_fails("parts bars.csv --resume a -o a", 1, "overwrite the input");
 }
@@ -88,10 +88,8 @@ fn a_long_pipe_gives_what_its_file_does() {
     desk.text("parts bars.csv --units 4 --epochs 1 -o a --codes a.csv");
     let mut child = Command::new(env!("CARGO_BIN_EXE_latentia"));
     child.args("parts - --units 4 --epochs 1 -o b --codes b.csv".split(' ')).current_dir(&desk.0);
-    let output = child
-        .stdin(Stdio::from(fs::File::open(desk.0.path().join("bars.csv")).unwrap()))
-        .output()
-        .unwrap();
+    let output =
+        child.stdin(Stdio::from(fs::File::open(desk.path("bars.csv")).unwrap())).output().unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stderr).matches("as the header").count(), 1);
     assert!(desk.read("a.csv") == desk.read("b.csv"));
     assert!(desk.read("b.csv").lines().last().unwrap().starts_with("image 49999,"));
@@ -103,7 +101,7 @@ fn late_rows_are_judged_like_early_ones() {
     let desk = Desk::with(&[("negative.csv", &ending("-1")), ("huge.csv", &ending("1e50"))]);
     let place = "line 50002 (row 50000), column 2 (\"p1\"): the value is negative";
     desk.assert_fails("parts negative.csv --units 2 --epochs 1 -o model", 1, place);
-    assert!(!desk.0.path().join("model").exists());
+    assert!(!desk.path("model").exists());
     assert_eq!(desk.json("parts huge.csv --units 2 --epochs 1 -o model")["precision"], "f64");
 }
 
@@ -119,7 +117,7 @@ fn other_tables_are_drawn_with_their_names() {
 #[test]
 fn two_spellings_of_one_output_are_refused() {
     let desk = Desk::with(&[("t.csv", "1,2\n3,0\n"), ("old.csv", "kept")]);
-    fs::create_dir(desk.0.path().join("sub")).unwrap();
+    fs::create_dir(desk.path("sub")).unwrap();
     let refuse = |outputs: &str| {
         desk.assert_fails(&format!("parts t.csv --units 2 {outputs}"), 1, "two outputs");
     };
@@ -129,7 +127,7 @@ fn two_spellings_of_one_output_are_refused() {
     refuse("-o m --codes - --basis -");
     #[cfg(unix)]
     {
-        std::os::unix::fs::symlink("../z.npy", desk.0.path().join("sub/link.npy")).unwrap();
+        std::os::unix::fs::symlink("../z.npy", desk.path("sub/link.npy")).unwrap();
         refuse("-o z.npy --basis sub/link.npy");
     }
     assert_eq!(desk.read("old.csv"), "kept");
@@ -141,7 +139,10 @@ fn the_share_explained_is_that_of_the_mean_square() {
     let desk = Desk::with(&[("t.csv", &spikes(60, 3, 3, 6)), ("zero.csv", "0,0\n0,0\n")]);
     let json = desk.json("parts t.csv --units 1 -o model");
     let explained = json["explained"].as_f64().unwrap();
-    assert!((explained - (1.0 - json["error"].as_f64().unwrap() / 12.0)).abs() < 1e-9, "{json}");
+    assert!(
+        (explained - (1.0 - json["rms_error"].as_f64().unwrap().powi(2) / 12.0)).abs() < 1e-9,
+        "{json}"
+    );
     let text = desk.text("parts t.csv --units 1 -o model");
     assert!(text.contains(&format!("{:.1}% explained", 100.0 * explained)), "{text}");
     assert!(desk.json("parts zero.csv --units 1 -o model")["explained"].is_null());

@@ -9,7 +9,7 @@ fn grid(n: usize, cell: impl Fn(usize, usize) -> &'static str) -> String {
 #[track_caller]
 fn value_of(contents: impl AsRef<[u8]>) -> String {
     let desk = Desk::with(&[]);
-    fs::write(desk.0.path().join("m"), contents).unwrap();
+    fs::write(desk.path("m"), contents).unwrap();
     desk.json("permanent m")["value"].as_str().unwrap().to_owned()
 }
 

@@ -36,7 +36,7 @@ fn noise_costs_its_entropy_from_a_file_or_from_standard_input() {
 
     let piped = Command::new(env!("CARGO_BIN_EXE_latentia"))
         .args(["predict", "-", "--layers", "1", "--json"])
-        .stdin(File::open(desk.0.path().join("noise.txt")).unwrap())
+        .stdin(File::open(desk.path("noise.txt")).unwrap())
         .output()
         .unwrap();
     assert_eq!(serde_json::from_slice::<Value>(&piped.stdout).unwrap(), report);
@@ -71,8 +71,7 @@ fn each_setting_changes_the_model() {
 #[test]
 fn generated_bytes_cannot_steer_the_terminal_or_break_the_json() {
     let desk = Desk::with(&[]);
-    fs::write(desk.0.path().join("raw.bin"), b"\x1b[2J\xc2\x9b\x07\0\xff\"\\\r".repeat(60))
-        .unwrap();
+    fs::write(desk.path("raw.bin"), b"\x1b[2J\xc2\x9b\x07\0\xff\"\\\r".repeat(60)).unwrap();
     let line = "predict raw.bin --generate 60 --temperature 0";
     let printed = desk.text(line);
     assert!(printed.contains("[2J") && !printed.replace('\n', "").contains(char::is_control));

@@ -56,7 +56,7 @@ fn a_power_raises_the_weights() {
     }
     let line = "sample kernel.txt --similarity precomputed --draws 20 --seed 1";
     assert_eq!(desk.json(&format!("{line} --power 1")), desk.json(line));
-    desk.assert_fails(&format!("{line} --power -1"), 1, "the power is -1");
+    desk.assert_fails(&format!("{line} --power -1"), 2, "from 0 up");
     desk.assert_fails(&format!("{line} --power 2 --expected-size 1"), 2, "cannot be used with");
     desk.assert_fails(&format!("{line} --burn-in 10"), 2, "--power");
     let hasty = desk.run(&format!("{line} --power 2 --burn-in 8"));

@@ -26,7 +26,7 @@ fn desk_with(channels: usize, sample: Sample) -> Desk {
         1 => 0.6 * voices[(time.saturating_sub(3), 0)] + voices[((time + 2) % FRAMES, 1)],
         _ => 0.0,
     });
-    WavFormat { rate: 8000, sample }.write(desk.0.path().join("mix.wav"), &mixture).unwrap();
+    WavFormat { rate: 8000, sample }.write(desk.path("mix.wav"), &mixture).unwrap();
     desk
 }
 
@@ -54,7 +54,7 @@ fn a_voice_that_the_reference_hardly_hears_is_pointed_out() {
     let desk = desk_with(2, Sample::I16);
     let apart = voices() * DMatrix::from_row_slice(2, 2, &[1.0, 0.02, 0.02, 1.0]);
     let format = WavFormat { rate: 8000, sample: Sample::I16 };
-    format.write(desk.0.path().join("lapels.wav"), &apart).unwrap();
+    format.write(desk.path("lapels.wav"), &apart).unwrap();
     let notes = |line| String::from_utf8(desk.run(line).stderr).unwrap();
     assert!(notes("separate lapels.wav -o out").contains("faint in channel 0: source-1.wav"));
     assert_eq!(notes("separate mix.wav -o out"), "");
@@ -66,6 +66,6 @@ fn what_cannot_be_separated_is_refused() {
     let desk = desk_with(2, Sample::F32);
     desk.assert_fails("separate mix.wav -o out --sources 3", 1, "lower --sources");
     desk.assert_fails("separate mix.wav -o mix.wav", 1, "not a folder");
-    std::fs::rename(desk.0.path().join("mix.wav"), desk.0.path().join("source-1.wav")).unwrap();
+    std::fs::rename(desk.path("mix.wav"), desk.path("source-1.wav")).unwrap();
     desk.assert_fails("separate source-1.wav -o .", 1, "overwrite");
 }

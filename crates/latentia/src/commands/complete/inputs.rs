@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
-use latentia_io::{Table, Values};
+use latentia_io::{Reader, Table, Values};
 use linalg_core::nalgebra::DMatrix;
+use rayon::prelude::*;
 use spsd_complete::{Blocks, CoreError, Error, Real, View};
 
 use crate::console::{Console, one_line};
@@ -27,14 +28,45 @@ pub(super) struct Source {
 }
 
 impl Source {
+    /// Reads the tables side by side. A note that holds for several of them is said once.
+    pub(super) fn read_all(
+        reader: &Reader,
+        paths: &[PathBuf],
+        recordings: bool,
+        console: &Console,
+    ) -> Result<Vec<Self>> {
+        let tables = paths.par_iter().zip(reader.read_each(paths)?);
+        let sources: Vec<_> =
+            tables.map(|(path, table)| Self::new(path, table, recordings)).collect();
+        let sources: Vec<Self> = sources.into_iter().try_collect()?;
+        let notes = sources
+            .iter()
+            .flat_map(|source| source.notes().map(|note| (note, &source.path)))
+            .collect_vec();
+        let counts = notes.iter().counts_by(|(note, _)| note);
+        for (note, path) in notes.iter().unique_by(|(note, _)| note) {
+            match counts[note] - 1 {
+                0 => console.notes_on(path, [note]),
+                others => {
+                    console.note(format_args!("{} and {others} more: {note}", path.display()))
+                }
+            }
+        }
+        Ok(sources)
+    }
+
+    fn notes(&self) -> impl Iterator<Item = String> {
+        let taken_as = if self.is_recording {
+            "a recording, with a sample a row"
+        } else {
+            "a covariance matrix"
+        };
+        self.table.notes().iter().map(ToString::to_string).chain([format!("taken as {taken_as}")])
+    }
+
     /// A table that is square, or whose rows bear its columns' names, is a covariance, unless it is
     /// said to be a `recording`.
-    pub(super) fn new(
-        path: &Path,
-        table: Table,
-        recording: bool,
-        console: &Console,
-    ) -> Result<Self> {
+    fn new(path: &Path, table: Table, recording: bool) -> Result<Self> {
         let mut aligned = None;
         if let Some((header, labels)) = table
             .column_names()
@@ -59,9 +91,7 @@ impl Source {
             }
         }
         let is_recording = recording || (aligned.is_none() && table.nrows() != table.ncols());
-        let taken_as =
-            if is_recording { "a recording, with a sample a row" } else { "a covariance matrix" };
-        console.note(format_args!("{}: taken as {taken_as}", path.display()));
+
         Ok(Self { path: path.into(), table, is_recording, aligned })
     }
 
@@ -149,32 +179,10 @@ impl<'a> Inputs<'a> {
             self.blocks.names().get(index).map_or(index.to_string(), |name| one_line(name))
         };
         match error {
-            Error::Unrecoverable(fault) => {
-                anyhow!(fault.describe(&|block| self.block_names[block].clone(), &variable))
-            }
-            Error::Unobserved(index) => {
-                anyhow!("variable {} was never observed; leave it out", variable(index))
-            }
-            Error::NoVariance(index) => {
-                anyhow!("variable {} has covariances, but its variance is missing", variable(index))
-            }
-            Error::NotCovariance(block) => anyhow!(
-                "{} is far from positive semi-definite, so it is no covariance",
-                self.block_names[block]
-            ),
-            Error::IdleOverlap(block) => anyhow!(
-                "{} is joined to the rest only by variables that share no variance with the others, such as a time axis or a silent channel",
-                self.block_names[block]
-            ),
-            Error::MixedScales { correlations, covariances } => anyhow!(
-                "{} holds correlations, but {} holds covariances; put them on one scale",
-                self.block_names[correlations],
-                self.block_names[covariances]
-            ),
             Error::Core(CoreError::NotSymmetric { .. }) => {
                 anyhow!("{error}; if the rows are samples, use --recordings")
             }
-            _ => error.into(),
+            _ => anyhow!(error.describe(&|block| self.block_names[block].clone(), &variable)),
         }
     }
 }

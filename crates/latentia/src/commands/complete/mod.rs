@@ -14,7 +14,9 @@ use linalg_core::nalgebra::DMatrix;
 use serde_json::json;
 use spsd_complete::{Blocks, Complete, Completion, Method, Stop};
 
-use crate::console::{Console, Report, is_standard_output};
+use crate::console::{Console, Report};
+use crate::files::Files;
+use crate::flags::{Maybe, count};
 use crate::table_args::TableArgs;
 
 /// The most variables that a plot shows.
@@ -43,15 +45,15 @@ pub(crate) struct CompleteArgs {
     private: Option<PathBuf>,
 
     /// The rank of the shared part [default: chosen from the data]
-    #[arg(long, value_name = "R")]
+    #[arg(long, value_name = "R", value_parser = count)]
     rank: Option<usize>,
 
-    /// How to fill the gaps
-    #[arg(long, value_enum, default_value_t = MethodArg::FactorAnalysis)]
-    method: MethodArg,
+    /// How to fill the gaps [default: factor-analysis]
+    #[arg(long)]
+    method: Option<MethodArg>,
 
     /// The number of samples behind each covariance table, which weights it [default: equal]
-    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = count)]
     samples: Vec<usize>,
 
     /// Take even square tables as recordings, with a sample a row
@@ -76,17 +78,16 @@ enum MethodArg {
 
 impl CompleteArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        let outputs = [&self.output, &self.factor, &self.private].map(Option::as_deref);
-        console.check_outputs(
-            &outputs,
-            self.plot.as_deref(),
-            &self.tables.iter().map(PathBuf::as_path).collect_vec(),
-        )?;
+        self.tables
+            .iter()
+            .fold(Files::default(), Files::input)
+            .table(&self.output)
+            .table(&self.factor)
+            .table(&self.private)
+            .plot(&self.plot)
+            .check(console)?;
         let reader = self.reading.applied_to(Reader::new().missing(Missing::Keep));
-        let read = |path: &PathBuf| {
-            Source::new(path, console.read(&reader, path)?, self.recordings, console)
-        };
-        let sources: Vec<Source> = self.tables.iter().map(read).try_collect()?;
+        let sources = Source::read_all(&reader, &self.tables, self.recordings, console)?;
         let inputs = Inputs::new(&sources, &self.samples)?;
         if self.output.is_some() {
             let variables = inputs.blocks.layout().variables();
@@ -107,21 +108,19 @@ impl CompleteArgs {
         for warning in warnings(&completion) {
             console.note(warning);
         }
-        let mut report = report(&inputs, &completion);
-        if outputs.into_iter().flatten().any(is_standard_output) {
-            report.text.clear();
-        }
-        Ok(report)
+        Ok(report(&inputs, &completion))
     }
 
     fn settings<'a>(&self, seed: Option<u64>) -> Complete<'a> {
-        let method = match self.method {
+        let method = self.method.map(|method| match method {
             MethodArg::FactorAnalysis => Method::FactorAnalysis,
             MethodArg::Stitch => Method::Stitch,
-        };
-        let settings = Complete::new().method(method).validate(true);
-        let settings = self.rank.map_or(settings, |rank| settings.rank(rank));
-        seed.map_or(settings, |seed| settings.seed(seed))
+        });
+        Complete::new()
+            .validate(true)
+            .maybe(method, Complete::method)
+            .maybe(self.rank, Complete::rank)
+            .maybe(seed, Complete::seed)
     }
 
     fn write(&self, blocks: &Blocks<'_>, completion: &Completion) -> Result<()> {
@@ -151,17 +150,9 @@ impl CompleteArgs {
 
 fn warnings(completion: &Completion) -> impl Iterator<Item = String> {
     let unfinished = completion.convergence.filter(|end| end.stop != Stop::Converged);
-    let poor =
-        completion.validation.filter(|held_out| held_out.error > 0.9 * held_out.constant_error);
-    let untested = completion.validation.is_none() && !completion.is_exact;
-    [
-        unfinished.map(|end| format!("the fit stopped after {} iterations without converging", end.iterations)),
-        poor.map(|_| "on held-out entries the fit does little better than a constant, so do not trust the filled entries".into()),
-        completion.wanted_rank.map(|rank| format!("the blocks show a rank of about {rank}, more than the weakest overlap can carry; widen it, or leave out what hangs on it")),
-untested.then(|| "the blocks are too small to hold entries out at this rank, so the fit is untested".into()),
-    ]
-    .into_iter()
-    .flatten()
+    let describe =
+        |iterations| format!("the fit stopped after {iterations} iterations without converging");
+    unfinished.map(|end| describe(end.iterations)).into_iter().chain(completion.cautions())
 }
 
 fn report(inputs: &Inputs<'_>, completion: &Completion) -> Report {

@@ -30,10 +30,10 @@ pub(super) fn read(
     let numeric = factors.iter().filter(|factor| factor.labels().is_none()).map(Factor::name);
     let reader = match (&candidates, numeric.clone().join(",")) {
         (Some(candidates), _) => Reader::new().matching(candidates.table.schema()),
-        (None, names) if names.is_empty() => reader,
+        (None, names) if names.is_empty() => reader.header(true).drop("0:"),
         (None, names) => reader.header(true).columns(names),
     };
-    let table = reader.read(path)?;
+    let table = reader.keep_text(numeric.clone().next().is_none()).read(path)?;
     let place = || one_line(&path.display().to_string());
     let is_mixed = factors.iter().any(|factor| factor.labels().is_some());
     for note in table.notes() {
@@ -51,13 +51,11 @@ pub(super) fn read(
     let mut columns: Vec<Vec<f64>> = Vec::new();
     for factor in factors {
         columns.push(if factor.labels().is_some() {
-            let labelled = reader.clone().label(factor.name()).read(path)?;
-            levels_of(factor, labelled.labels().unwrap_or_default()).with_context(place)?
+            levels_of(factor, &table.text(factor.name())?).with_context(place)?
         } else {
             numbers.next().iter().flat_map(|column| column.iter().copied()).collect()
         });
     }
-    ensure!(columns.iter().map(Vec::len).all_equal(), "{}: the columns differ in length", place());
     if let Some((candidates, done)) = candidates.zip(table.labels()) {
         let done: HashSet<&String> = done.iter().collect();
         candidates

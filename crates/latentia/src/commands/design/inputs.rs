@@ -1,15 +1,15 @@
 //! A table of candidates, as settings of factors.
 
-use std::fmt::Display;
+use std::fmt::Arguments;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
-use latentia_io::{Column, ErrorKind, Note, Reader, Table};
+use latentia_io::{ErrorKind, Note, Table, TextColumn};
 use opt_design::{Factor, RowMatrix};
 
-use super::choice::Choice;
 use crate::console::Console;
+use crate::table_args::TableArgs;
 
 /// A text column with more different values than this names its rows, and is no factor.
 const MAX_CATEGORIES: usize = 50;
@@ -29,31 +29,26 @@ pub(super) struct Candidates {
 type Category = (Factor, Vec<Option<usize>>);
 
 impl Candidates {
-    pub(super) fn read(
-        path: &Path,
-        reader: &Reader,
-        choice: &Choice,
-        console: &Console,
-    ) -> Result<Self> {
-        let file = File { path, reader, choice, console };
-        let (table, mut categories) = file.listed()?;
+    pub(super) fn read(path: &Path, reading: &TableArgs, console: &Console) -> Result<Self> {
+        let table = reading.reader().keep_text(true).read(path)?;
         table.missing_error().map_or(Ok(()), Err)?;
-        for note in table.notes() {
-            categories.extend(file.found(note, &table));
-        }
+        let say = |note: Arguments<'_>| console.note(format_args!("{}: {note}", path.display()));
+        let categories = categories(path, &table, &say)?;
+        let is_empty = table.ncols() + categories.len() == 0;
+        ensure!(!is_empty, "{}: {}", path.display(), ErrorKind::NoColumns);
         let mut rows = (0..table.nrows()).collect_vec();
         for (factor, levels) in &categories {
             let (name, before) = (factor.name(), rows.len());
-            file.say(format_args!("took {name:?} as a categorical factor; --drop leaves it out"));
+            say(format_args!("took {name:?} as a categorical factor; --drop leaves it out"));
             if let Some(row) = levels.iter().position(Option::is_none) {
                 ensure!(
-                    choice.drops_gaps,
+                    reading.drops_gaps(),
                     "{}: row {}, column {name:?}: a value is missing; pass --missing drop, or leave the column out with --drop",
                     path.display(),
                     table.original_row(row)
                 );
                 rows.retain(|&row| levels[row].is_some());
-                file.say(format_args!("left out rows with no {name:?}: {}", before - rows.len()));
+                say(format_args!("left out rows with no {name:?}: {}", before - rows.len()));
             }
         }
 
@@ -84,7 +79,8 @@ impl Candidates {
             rows().map(of).minmax().into_option().map_or(0.0, |(low, high)| high - low)
         };
         let of_sums = range(&|row| row.iter().sum());
-        (0..self.table.ncols()).all(|at| of_sums < 0.05 * range(&|row| row[at]))
+        self.table.ncols() > 0
+            && (0..self.table.ncols()).all(|at| of_sums < 0.05 * range(&|row| row[at]))
     }
 
     /// Moves the rows that are `done` to the front. A fixed run uses up the first candidate that
@@ -98,102 +94,33 @@ impl Candidates {
     }
 }
 
-struct File<'a> {
-    path: &'a Path,
-    reader: &'a Reader,
-    choice: &'a Choice,
-    console: &'a Console,
-}
-
-impl File<'_> {
-    fn say(&self, note: impl Display) {
-        self.console.note(format_args!("{}: {note}", self.path.display()));
-    }
-
-    /// The reader gives text only as labels, so the file is read again, which a pipe cannot be.
-    fn cells(&self, reader: &Reader, name: &str) -> Option<Vec<String>> {
-        let table = self.path.is_file().then(|| reader.clone().label(name).read(self.path))?;
-        table.ok()?.labels().map(<[String]>::to_vec)
-    }
-
-    /// The table, and the text columns that `--columns` names, which the reader refuses in turn.
-    fn listed(&self) -> Result<(Table, Vec<Category>)> {
-        let mut refused: Vec<(String, latentia_io::Error)> = Vec::new();
-        let mut reader = self.reader.clone();
-        let may_retry = self.choice.lists_columns && !self.choice.is_transposed;
-        let table = loop {
-            let error = match reader.read(self.path) {
-                Ok(table) => break table,
-                Err(error) => error,
-            };
-            let name = match error.kind() {
-                ErrorKind::NotANumber { place, .. } if may_retry && self.path.is_file() => {
-                    name_of(&place.column).map(str::to_owned)
-                }
-                ErrorKind::NoColumns if !refused.is_empty() => bail!(refused.swap_remove(0).1),
-                _ => None,
-            };
-            let Some(name) = name.filter(|_| refused.len() < MAX_CATEGORIES) else { bail!(error) };
-            refused.push((name, error));
-            let names = refused.iter().map(|(name, _)| name.as_str()).collect_vec();
-            reader = self.choice.without(self.reader, &names);
-        };
-        let text = |(name, error): (String, latentia_io::Error)| {
-            // Among numbers, a word is a slip and no level.
-            let is_number = |cell: &String| cell.parse().is_ok_and(f64::is_finite);
-            let cells = self.cells(&reader, &name).filter(|cells| !cells.iter().any(is_number));
-            cells.and_then(|cells| category(&name, &cells)).ok_or(error)
-        };
-        Ok((table, refused.into_iter().map(text).collect::<Result<_, _>>()?))
-    }
-
-    /// The factors among the text columns of `note`. What else it tells is passed on.
-    fn found(&self, note: &Note, table: &Table) -> Vec<Category> {
-        let Choice { lists_columns, names_label, is_transposed, .. } = *self.choice;
-        let columns: &[Column] = match note {
-            _ if lists_columns || is_transposed => &[],
-            Note::Labels(column) if !names_label => std::slice::from_ref(column),
-            Note::TextColumns(columns) => &columns[..],
-            _ => &[],
-        };
-        let (mut categories, mut others) = (Vec::new(), Vec::new());
-        for column in columns {
-            let cells = |name: &str| match note {
-                Note::Labels(_) => table.labels().map(<[String]>::to_vec),
-                _ if !self.path.is_file() => {
-                    self.say(format_args!("{name:?} can be a factor only in a file, not a pipe"));
-                    None
-                }
-                _ => self.cells(&self.choice.without(self.reader, &[]), name),
-            };
-            let found = name_of(column).and_then(|name| category(name, &cells(name)?));
-            match found.filter(|(factor, _)| self.repeats_enough(factor, table.nrows())) {
-                Some(category) => categories.push(category),
-                None => others.push(column.clone()),
-            }
+/// The factors among the columns of text. The reader's notes are passed on, as far as they hold.
+fn categories(path: &Path, table: &Table, say: &dyn Fn(Arguments<'_>)) -> Result<Vec<Category>> {
+    let (mut categories, mut notes, mut others) = (Vec::new(), table.notes().to_vec(), Vec::new());
+    for TextColumn { column, cells, is_demanded, .. } in table.text_columns() {
+        let found = column.name.as_deref().and_then(|name| category(name, &cells));
+        let levels = found.as_ref().and_then(|(factor, _)| factor.labels()).map(<[String]>::len);
+        ensure!(
+            found.is_some() || !is_demanded,
+            "{}: {column} is text, so as a factor it needs a name and 2 to {MAX_CATEGORIES} levels",
+            path.display()
+        );
+        let (rows, as_labels) = (cells.len(), Note::Labels(column.clone()));
+        if levels.is_some_and(|levels| is_demanded || 2 * levels <= rows) {
+            notes.retain(|note| *note != as_labels);
+            categories.extend(found);
+            continue;
         }
-        if categories.is_empty() {
-            self.say(note);
-        } else if !others.is_empty() {
-            self.say(Note::TextColumns(others));
-        }
-        categories
-    }
-
-    fn repeats_enough(&self, factor: &Factor, rows: usize) -> bool {
-        let levels = factor.labels().map_or(0, <[String]>::len);
-        if 2 * levels > rows && levels < rows {
-            self.say(format_args!(
-                "{:?} is no factor, as it has {levels} values in {rows} rows; naming it in --columns makes it one",
-                factor.name()
+        if let Some(levels) = levels.filter(|&levels| levels < rows) {
+            say(format_args!(
+                "{column} is no factor, as it has {levels} values in {rows} rows; naming it in --columns makes it one"
             ));
         }
-        2 * levels <= rows
+        others.extend((!notes.contains(&as_labels)).then_some(column));
     }
-}
-
-fn name_of(column: &Column) -> Option<&str> {
-    column.name.as_deref().filter(|name| !name.is_empty())
+    notes.extend((!others.is_empty()).then_some(Note::TextColumns(others)));
+    notes.iter().for_each(|note| say(format_args!("{note}")));
+    Ok(categories)
 }
 
 /// A text column as a factor, if it has a few values.

@@ -1,24 +1,24 @@
 //! The command that plans an experiment.
 
-mod choice;
 mod fixed;
 mod inputs;
 mod sheet;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use clap::{ArgGroup, Args, ValueEnum};
 use itertools::Itertools;
 use latentia_io::plot::{Figure, Panel};
-use latentia_io::{Reader, Table};
+use latentia_io::{Reader, Table, is_text_output};
 use opt_design::{Criterion, Error, Exact, Factor, Method, Model, Quality, RowMatrix, Terms};
 use serde_json::json;
 
-use self::choice::Choice;
 use self::inputs::Candidates;
 use self::sheet::Sheet;
-use crate::console::{Console, Report, is_standard_output, one_line};
+use crate::console::{Console, Report, one_line};
+use crate::files::Files;
+use crate::flags::{count, positive};
 use crate::table_args::TableArgs;
 
 /// The most runs, and the most terms, that the report lists.
@@ -40,7 +40,7 @@ pub(crate) struct DesignArgs {
     factor: Vec<String>,
 
     /// The number of new runs
-    #[arg(short = 'k', long, value_name = "K")]
+    #[arg(short = 'k', long, value_name = "K", value_parser = count)]
     runs: usize,
 
     /// The model's terms, besides an intercept [default: linear]
@@ -52,7 +52,7 @@ pub(crate) struct DesignArgs {
     main_only: Vec<String>,
 
     /// The levels of each range [default: 2, or 3 for quadratic terms]
-    #[arg(long, value_name = "N", conflicts_with = "table")]
+    #[arg(long, value_name = "N", value_parser = count, conflicts_with = "table")]
     levels: Option<usize>,
 
     /// Forbid the runs that meet all these conditions, as in 'temp>180,catalyst=B'
@@ -72,11 +72,11 @@ pub(crate) struct DesignArgs {
     fixed: Option<PathBuf>,
 
     /// The coefficients' prior precision: one number for all of them, or a file with its matrix
-    #[arg(long, value_name = "PRECISION", allow_negative_numbers = true)]
+    #[arg(long, value_name = "PRECISION")]
     prior: Option<PathBuf>,
 
     /// Multiply the search's work by this [default: 1]
-    #[arg(long, value_name = "TIMES")]
+    #[arg(long, value_name = "TIMES", value_parser = positive)]
     effort: Option<f64>,
 
     /// Skip the search, and round the best approximate design
@@ -90,9 +90,6 @@ pub(crate) struct DesignArgs {
     /// Draw the runs, for each pair of the first factors
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
-
-    #[command(flatten)]
-    choice: Choice,
 
     #[command(flatten)]
     reading: TableArgs,
@@ -119,13 +116,18 @@ struct Outcome {
 
 impl DesignArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        let inputs = [&self.table, &self.fixed, &self.prior];
-        let inputs = inputs.into_iter().filter_map(Option::as_deref).collect_vec();
-        console.check_outputs(&[self.output.as_deref()], self.plot.as_deref(), &inputs)?;
+        Files::default()
+            .input(&self.table)
+            .input(&self.fixed)
+            .input(&self.prior)
+            .table(&self.output)
+            .plot(&self.plot)
+            .check(console)?;
         if let (None, Some(path)) = (&self.table, &self.output) {
-            sheet::delimiter(path)?;
+            let fault = "a run sheet's name must end in .csv, .tsv or .txt";
+            ensure!(is_text_output(path), "{}: {fault}", path.display());
         }
-        let read = |path| Candidates::read(path, &self.reading.reader(), &self.choice, console);
+        let read = |path| Candidates::read(path, &self.reading, console);
         let mut candidates = self.table.as_deref().map(read).transpose()?;
         if let Some((candidates, path)) = candidates.as_ref().zip(self.output.as_ref()) {
             sheet::check_holds(path, &candidates.factors)?;
@@ -245,13 +247,9 @@ impl DesignArgs {
             // Rounding must not give zero a sign.
             (quality.log_det * 1e5).round() / 1e5 + 0.0,
         );
-        match &self.output {
-            Some(path) if is_standard_output(path) => text.clear(),
-            Some(_) => {}
-            None => {
-                text += &sheet
-                    .listing(indices.as_deref().filter(|_| table.is_some()), labels.as_deref())
-            }
+        if self.output.is_none() {
+            text +=
+                &sheet.listing(indices.as_deref().filter(|_| table.is_some()), labels.as_deref());
         }
         let json = json!({
             "indices": indices,

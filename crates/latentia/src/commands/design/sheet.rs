@@ -5,11 +5,12 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
+use latentia_io::{Entry, is_text_output, write_entries};
 use opt_design::{Factor, RowMatrix};
 use serde_json::{Value, json};
 
 use super::LISTED;
-use crate::console::{is_standard_output, one_line};
+use crate::console::one_line;
 
 /// The most factors that a terminal shows.
 const SHOWN: usize = 16;
@@ -19,22 +20,9 @@ pub(super) struct Sheet {
     pub(super) runs: RowMatrix,
 }
 
-/// What separates the cells of a sheet of this name.
-pub(super) fn delimiter(path: &Path) -> Result<&'static str> {
-    let extension = path.extension().and_then(|extension| extension.to_str());
-    match extension.map(str::to_ascii_lowercase).as_deref() {
-        _ if is_standard_output(path) => Ok(","),
-        Some("csv") => Ok(","),
-        Some("tsv") => Ok("\t"),
-        _ => bail!("{}: a run sheet's name must end in .csv or .tsv", path.display()),
-    }
-}
-
 /// Refuses to write a table's rows to an array, if that would lose a categorical factor.
 pub(super) fn check_holds(path: &Path, factors: &[Factor]) -> Result<()> {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    let is_array =
-        [".npy", ".npz", ".mat"].iter().any(|end| name.trim_end_matches(".gz").ends_with(end));
+    let is_array = !is_text_output(path);
     if let Some(factor) = factors.iter().find(|factor| is_array && factor.labels().is_some()) {
         bail!(
             "{}: an array cannot hold the factor {:?}; write .csv or .tsv",
@@ -50,9 +38,9 @@ impl Sheet {
         self.factors[at].labels().map(|labels| &*labels[self.runs[(run, at)] as usize])
     }
 
-    fn cell(&self, run: usize, at: usize, text: fn(&str) -> String) -> String {
+    fn cell(&self, run: usize, at: usize) -> String {
         let number = || format!("{:?}", self.runs[(run, at)]).trim_end_matches(".0").to_owned();
-        self.label(run, at).map_or_else(number, text)
+        self.label(run, at).map_or_else(number, one_line)
     }
 
     /// The heading of the runs' numbers, which no factor has.
@@ -65,15 +53,16 @@ impl Sheet {
     }
 
     pub(super) fn write(&self, path: &Path) -> Result<()> {
-        let mark = delimiter(path)?;
-        let names = self.factors.iter().map(|factor| as_text(factor.name()));
-        let header = once(self.counter()).chain(names).join(mark);
-        let line = |run: usize| {
-            let cells = (0..self.factors.len()).map(|at| self.cell(run, at, as_text));
-            once((run + 1).to_string()).chain(cells).join(mark)
+        let names = self.factors.iter().map(|factor| factor.name().to_owned());
+        let row = |run: usize| {
+            let entry =
+                |at| self.label(run, at).map_or(Entry::Number(self.runs[(run, at)]), Entry::Text);
+            once(Entry::Number((run + 1) as f64))
+                .chain((0..self.factors.len()).map(entry))
+                .collect()
         };
-        let text = once(header).chain((0..self.runs.nrows()).map(line)).join("\n") + "\n";
-        Ok(latentia_io::write_text(path, &text)?)
+        let rows = (0..self.runs.nrows()).map(row).collect_vec();
+        Ok(write_entries(path, &once(self.counter()).chain(names).collect_vec(), &rows)?)
     }
 
     /// The first runs in aligned columns, with their rows and labels in a table of candidates.
@@ -94,10 +83,9 @@ impl Sheet {
         columns.extend(labels.map(|labels| column("label", &|run| one_line(labels[run]))));
         if rows.is_none() || self.factors.len() <= SHOWN {
             let factors = self.factors.iter().enumerate();
-            columns
-                .extend(factors.map(|(at, factor)| {
-                    column(factor.name(), &|run| self.cell(run, at, one_line))
-                }));
+            columns.extend(
+                factors.map(|(at, factor)| column(factor.name(), &|run| self.cell(run, at))),
+            );
         }
         let mut lines = (0..=count).map(|line| columns.iter().map(|cells| &cells[line]).join("  "));
         let more = if count < self.runs.nrows() { "... -o writes every run\n" } else { "" };
@@ -115,17 +103,4 @@ impl Sheet {
         };
         (0..self.runs.nrows()).map(run).collect()
     }
-}
-
-/// A cell that a spreadsheet shows as this text, and never runs as a formula.
-fn as_text(text: &str) -> String {
-    let bare = text.trim_start_matches(|letter: char| letter == '\'' || letter.is_whitespace());
-    let is_number = text.parse::<f64>().is_ok();
-    let is_word = text.starts_with(char::is_alphabetic)
-        && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-    if is_word && !is_number {
-        return text.to_owned();
-    }
-    let guard = if bare.starts_with(['=', '+', '-', '@']) && !is_number { "'" } else { "" };
-    format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }

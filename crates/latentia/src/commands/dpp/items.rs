@@ -11,13 +11,15 @@ use latentia_io::{Reader, Table};
 
 use super::kernel_args::{KernelArgs, Similarity};
 use crate::console::{Console, Usage};
+use crate::files::Files;
+use crate::flags::ROWS;
 
 /// The most rows that a plot shows, of the chosen ones and of the others.
 const PLOTTED: usize = 400;
 
 #[derive(Debug, Args)]
 pub(super) struct ItemArgs {
-    /// A row for each item: text, .npy, .npz or .mat (FILE:NAME picks an array), or - for standard input
+    #[arg(help = ROWS)]
     pub(super) table: PathBuf,
 
     /// Make a precomputed kernel valid: symmetric, with negative eigenvalues set to zero
@@ -37,6 +39,10 @@ pub(super) struct ItemArgs {
 }
 
 impl ItemArgs {
+    pub(super) fn files(&self) -> Files<'_> {
+        Files::default().input(&self.table).plot(&self.plot)
+    }
+
     pub(super) fn reader(&self) -> Result<Reader> {
         let is_kernel = self.kernel.similarity == Similarity::Precomputed;
         ensure!(!self.repair || is_kernel, Usage("--repair needs --similarity precomputed"));

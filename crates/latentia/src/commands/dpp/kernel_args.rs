@@ -6,6 +6,7 @@ use dpp_core::{Error, Kernel, Real, View, median_distance};
 use latentia_io::{Reader, Scale, Table, Values};
 
 use crate::console::{Console, Usage};
+use crate::flags::positive;
 use crate::table_args::{ScaleArg, TableArgs};
 
 #[derive(Debug, Args)]
@@ -15,7 +16,7 @@ pub(super) struct KernelArgs {
     pub(super) similarity: Similarity,
 
     /// The rbf similarity's length scale, after any scaling [default: the median distance]
-    #[arg(long, value_name = "S")]
+    #[arg(long, value_name = "S", value_parser = positive)]
     pub(super) bandwidth: Option<f64>,
 
     /// Whether to standardise the columns first

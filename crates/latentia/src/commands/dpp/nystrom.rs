@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use dpp_apps::{Approximation, CoreError, Landmarks, Nystrom, NystromModel};
+use latentia_io::kind::NYSTROM;
 use latentia_io::plot::Figure;
 use latentia_io::{ModelFile, Table, TableModel, Values, write_blocks};
 use serde_json::json;
@@ -12,11 +13,12 @@ use serde_json::json;
 use super::items::{explain_application, labels, row_numbers, scatter};
 use super::kernel_args::KernelArgs;
 use crate::commands::apply::{Applied, ApplyArgs};
-use crate::commands::parts::{Float, count};
-use crate::console::{Console, Report, is_standard_output};
-use crate::rows::with_precision;
+use crate::files::Files;
+use crate::flags::{Maybe, ROWS, SAVE_MODEL, count};
 
-pub(in crate::commands) const KIND: &str = "nystrom";
+use crate::console::{Console, Report};
+use crate::precision::{Float, with_precision};
+
 /// The most features in memory at a time in `apply`: a block of few columns makes far more.
 const BATCH_FEATURES: usize = 1 << 21;
 
@@ -26,7 +28,7 @@ const BATCH_FEATURES: usize = 1 << 21;
     after_help = "Example:\n  latentia nystrom houses.csv -k 200 -o features.npy --save-model nystrom.safetensors"
 )]
 pub(crate) struct NystromArgs {
-    /// A row for each point: text, .npy, .npz or .mat (FILE:NAME picks an array), or - for standard input
+    #[arg(help = ROWS)]
     table: PathBuf,
 
     /// How many landmarks, and so columns of the factor
@@ -37,8 +39,7 @@ pub(crate) struct NystromArgs {
     #[arg(short, long, value_name = "FACTOR")]
     output: Option<PathBuf>,
 
-    /// Save the landmarks and the scaling, for `latentia apply`
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help = SAVE_MODEL)]
     save_model: Option<PathBuf>,
 
     /// How the landmarks are chosen [default: the best rule for its cost]
@@ -82,10 +83,12 @@ impl From<LandmarksArg> for Landmarks {
 
 impl NystromArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        console.check_outputs(&[self.output.as_deref()], self.plot.as_deref(), &[&self.table])?;
-        if let Some(path) = &self.save_model {
-            console.check_model_output(path, &[&self.table])?;
-        }
+        Files::default()
+            .input(&self.table)
+            .table(&self.output)
+            .model(&self.save_model)
+            .plot(&self.plot)
+            .check(console)?;
         let table = console.read(&self.kernel.reader()?, &self.table)?;
         let result = self.approximate(&table, seed, console)?;
         let (model, rank) = (&result.model, result.model.rank());
@@ -101,7 +104,11 @@ impl NystromArgs {
             latentia_io::write_matrix(path, factor, Some(&names), table.labels())?;
         }
         if let Some(path) = &self.save_model {
-            latentia_io::write_model(path, KIND, &TableModel { columns: table.schema(), model })?;
+            latentia_io::write_model(
+                path,
+                NYSTROM,
+                &TableModel { columns: table.schema(), model },
+            )?;
         }
         if let Some(path) = &self.plot {
             let (kernel, _) = self.kernel.kernel(&table, false)?;
@@ -123,16 +130,12 @@ impl NystromArgs {
         console: &Console,
     ) -> Result<Approximation> {
         let watcher = console.watcher();
-        let mut nystrom = Nystrom::new(self.k)
+        let nystrom = Nystrom::new(self.k)
             .similarity(self.kernel.similarity.into())
             .landmarks(self.rule())
+            .maybe(self.kernel.bandwidth, Nystrom::bandwidth)
+            .maybe(seed, Nystrom::seed)
             .progress(&watcher);
-        if let Some(bandwidth) = self.kernel.bandwidth {
-            nystrom = nystrom.bandwidth(bandwidth);
-        }
-        if let Some(seed) = seed {
-            nystrom = nystrom.seed(seed);
-        }
         let result = match table.values() {
             Values::F32(values) => nystrom.approximate(values),
             Values::F64(values) => nystrom.approximate(values),
@@ -142,15 +145,13 @@ impl NystromArgs {
 
     fn report(&self, table: &Table, result: &Approximation) -> Report {
         let (model, rule) = (&result.model, self.rule().name());
-        let mut text = format!(
+        let text = format!(
             "rows       {}\nlandmarks  {} ({rule})\nerror      {:.3e} of the kernel's trace\n",
             table.nrows(),
             model.rank(),
             result.relative_error()
         );
-        if self.output.as_deref().is_some_and(is_standard_output) {
-            text.clear();
-        }
+
         let json = json!({
             "indices": row_numbers(table, model.indices()),
             "labels": labels(table, model.indices()),
@@ -173,7 +174,7 @@ pub(in crate::commands) fn apply(
     args: &ApplyArgs,
     console: &Console,
 ) -> Result<Applied> {
-    let TableModel { columns, model } = file.load::<TableModel<NystromModel>>(KIND)?;
+    let TableModel { columns, model } = file.load::<TableModel<NystromModel>>(NYSTROM)?;
     let (mut rows, mut count) = (args.rows(columns, console)?, 0);
     let step = BATCH_FEATURES.div_ceil(model.rank().max(1));
     write_blocks(&args.output, Some(&feature_names(model.rank())), |out| {
@@ -194,5 +195,5 @@ pub(in crate::commands) fn apply(
         }
         anyhow::Ok(())
     })?;
-    Ok(Applied { rows: count, columns: model.rank(), error: None })
+    Ok(Applied { rows: count, columns: model.rank(), rms_error: None })
 }

@@ -11,8 +11,10 @@ use serde_json::json;
 
 use super::items::{explain_application, labels, row_numbers, scatter};
 use super::kernel_args::KernelArgs;
-use crate::commands::parts::count;
-use crate::console::{Console, Report, is_standard_output, one_line};
+use crate::files::Files;
+use crate::flags::{Maybe, ROWS, count, non_negative};
+
+use crate::console::{Console, Report, one_line};
 
 /// The most top rows that the plot of scores marks.
 const CURVE_POINTS: usize = 500;
@@ -25,11 +27,11 @@ const CURVE_STEPS: usize = 50;
     after_help = "Example:\n  latentia outliers patients.csv --label id --top 20 -o scores.csv"
 )]
 pub(crate) struct OutliersArgs {
-    /// A row for each point: text, .npy, .npz or .mat (FILE:NAME picks an array), or - for standard input
+    #[arg(help = ROWS)]
     table: PathBuf,
 
     /// A score is the row's chance of being in a set drawn by det^P; a larger P favours fewer rows
-    #[arg(long, value_name = "P", allow_negative_numbers = true, default_value_t = Outliers::DEFAULT_POWER)]
+    #[arg(long, value_name = "P", value_parser = non_negative, default_value_t = Outliers::DEFAULT_POWER)]
     power: f64,
 
     /// The size of that set, which the scores sum to [default: from the rows and their rank]
@@ -54,18 +56,15 @@ pub(crate) struct OutliersArgs {
 
 impl OutliersArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        console.check_outputs(&[self.output.as_deref()], self.plot.as_deref(), &[&self.table])?;
+        Files::default().input(&self.table).table(&self.output).plot(&self.plot).check(console)?;
         let table = console.read(&self.kernel.reader()?, &self.table)?;
         let result = self.score(&table, seed, console)?;
         self.kernel.note_bandwidth(result.bandwidth, console);
         let ranking = result.ranking();
         let top = &ranking[..self.top.min(ranking.len())];
-        let mut report = self.report(&table, &result, top);
+
         if let Some(path) = &self.output {
             write_scores(path, &table, &result.scores)?;
-            if is_standard_output(path) {
-                report.text.clear();
-            }
         }
         if let Some(path) = &self.plot {
             let (kernel, _) = self.kernel.kernel(&table, false)?;
@@ -75,26 +74,22 @@ impl OutliersArgs {
                     .panel(curve(&result.scores, &ranking, top.len()));
             latentia_io::write_text(path, &figure.to_svg())?;
         }
-        Ok(report)
+        Ok(self.report(&table, &result, top))
     }
 
     fn score(&self, table: &Table, seed: Option<u64>, console: &Console) -> Result<OutlierScores> {
         let watcher = console.watcher();
         let similarity = self.kernel.similarity.into();
-        let mut outliers =
-            Outliers::new().power(self.power).similarity(similarity).progress(&watcher);
-        if let Some(bandwidth) = self.kernel.bandwidth {
-            outliers = outliers.bandwidth(bandwidth);
-        }
-        if let Some(size) = self.size {
-            outliers = outliers.size(size);
-        }
-        if let Some(seed) = seed {
-            outliers = outliers.seed(seed);
-        }
+        let outliers = Outliers::new()
+            .power(self.power)
+            .similarity(similarity)
+            .maybe(self.kernel.bandwidth, Outliers::bandwidth)
+            .maybe(self.size, Outliers::size)
+            .maybe(seed, Outliers::seed)
+            .progress(&watcher);
         let result = match table.values() {
-            Values::F32(values) => outliers.score(values),
-            Values::F64(values) => outliers.score(values),
+            Values::F32(values) => outliers.run(values),
+            Values::F64(values) => outliers.run(values),
         };
         result.map_err(|error| explain_application(error, table))
     }

@@ -1,7 +1,5 @@
 //! The draws of `sample` that need Markov chains: other powers, and quotas.
 
-use std::num::NonZeroUsize;
-
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{ArgGroup, Args};
 use dpp_power::{Diagnostic, Draws, Error, PowerDpp, Sampling};
@@ -11,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::items::{Items, explain};
 use crate::console::{Console, one_line};
+use crate::flags::{Maybe, count, non_negative};
 
 #[derive(Debug, Args)]
 #[command(
@@ -19,7 +18,7 @@ use crate::console::{Console, one_line};
 )]
 pub(super) struct PowerArgs {
     /// Weigh a set by its determinant to this power: 0 is uniform, and more repels more
-    #[arg(long, value_name = "P", default_value_t = 1.0, allow_negative_numbers = true)]
+    #[arg(long, value_name = "P", default_value_t = 1.0, value_parser = non_negative)]
     power: f64,
 
     /// Take exactly N rows with this label; repeat it for others. The remaining rows fill up -k
@@ -31,8 +30,8 @@ pub(super) struct PowerArgs {
     burn_in: Option<usize>,
 
     /// The sweeps between a chain's draws [default: set by how fast they mix]
-    #[arg(long, value_name = "SWEEPS", requires = "chains")]
-    thinning: Option<NonZeroUsize>,
+    #[arg(long, value_name = "SWEEPS", requires = "chains", value_parser = count)]
+    thinning: Option<usize>,
 }
 
 fn parse_quota(text: &str) -> Result<(String, usize)> {
@@ -51,15 +50,12 @@ impl PowerArgs {
         items: &Items<'_>,
         size: Option<usize>,
         excluded: &[usize],
-        mut sampling: Sampling<'_>,
+        sampling: Sampling<'_>,
         console: &Console,
     ) -> Result<Draws> {
-        if let Some(sweeps) = self.burn_in {
-            sampling = sampling.burn_in(sweeps);
-        }
-        if let Some(sweeps) = self.thinning {
-            sampling = sampling.thinning(sweeps.get());
-        }
+        let sampling = sampling
+            .maybe(self.burn_in, Sampling::burn_in)
+            .maybe(self.thinning, Sampling::thinning);
         let quotas =
             (!self.quota.is_empty()).then(|| self.quotas(items.table, size)).transpose()?;
         let run = || {

@@ -1,7 +1,7 @@
 //! Where `select` gets each row's score.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Args};
@@ -19,7 +19,7 @@ pub(super) struct RelevanceArgs {
     scores: Option<PathBuf>,
 
     /// The table's column that holds the scores, by name or position
-    #[arg(long, value_name = "COLUMN", allow_negative_numbers = true)]
+    #[arg(long, value_name = "COLUMN")]
     score_column: Option<String>,
 
     /// A file with one row; each row's score is its similarity to that
@@ -32,8 +32,8 @@ pub(super) struct RelevanceArgs {
 }
 
 impl RelevanceArgs {
-    pub(super) fn file(&self) -> Option<&Path> {
-        self.scores.as_deref().or(self.query.as_deref())
+    pub(super) fn file(&self) -> Option<&PathBuf> {
+        self.scores.as_ref().or(self.query.as_ref())
     }
 
     /// Makes the reader keep the score column out of the features.
@@ -111,13 +111,16 @@ fn query_row(file: &Table, table: &Table) -> Result<Vec<f64>> {
         (file.nrows(), file.column_names(), table.column_names())
         && names != wanted
     {
-        let missing = || {
-            format!(
-                "the query needs one column of each of these names: {}",
-                wanted.iter().join(", ")
-            )
-        };
-        query = lookup(names, &query, wanted).with_context(missing)?;
+        let folded = |names: &[String]| names.iter().map(|name| name.to_lowercase()).collect_vec();
+        let missing =
+            || match wanted.iter().find(|name| !folded(names).contains(&name.to_lowercase())) {
+                Some(name) => format!("the query has no number for the column {name:?}"),
+                None => "the query's columns differ from the table's, and some names are repeated"
+                    .into(),
+            };
+        let found = lookup(names, &query, wanted)
+            .or_else(|| lookup(&folded(names), &query, &folded(wanted)));
+        query = found.with_context(missing)?;
     }
     ensure!(
         query.len() == table.ncols(),

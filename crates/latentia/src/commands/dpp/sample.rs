@@ -1,12 +1,19 @@
+//! The command that draws diverse sets of rows.
+
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use dpp_core::{Dpp, Error, Method, Progress, Sampling};
 use itertools::Itertools;
+use linalg_core::checks::check_memory;
 use serde_json::json;
 
 use super::items::{ItemArgs, Items, explain, positions};
 use super::power::{PowerArgs, diagnostic_json};
 use crate::console::{Console, Report, one_line};
+use crate::flags::{count, fresh_seed, positive};
+
+/// The memory that an index and its label take in the report, in words of 8 bytes.
+const WORDS_AN_INDEX: usize = 24;
 
 #[derive(Debug, Args)]
 #[command(
@@ -14,15 +21,15 @@ use crate::console::{Console, Report, one_line};
 )]
 pub(crate) struct SampleArgs {
     /// The size of each set, included rows counted [default: random, as the kernel decides]
-    #[arg(short)]
+    #[arg(short, value_parser = count)]
     k: Option<usize>,
 
     /// Leave the size random, but scale the kernel so that this is its mean
-    #[arg(long, value_name = "SIZE", conflicts_with = "k")]
+    #[arg(long, value_name = "SIZE", value_parser = positive, conflicts_with = "k")]
     expected_size: Option<f64>,
 
     /// How many sets to draw
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = count)]
     draws: usize,
 
     /// Rows that must not be in a set
@@ -65,13 +72,13 @@ impl From<MethodArg> for Method {
 
 impl SampleArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        console.check_outputs(&[], self.items.plot.as_deref(), &[&self.items.table])?;
+        self.items.files().check(console)?;
+        self.check_report(self.k.unwrap_or(0))?;
         let table = console.read(&self.items.reader()?, &self.items.table)?;
         let items = self.items.load(&table, console)?;
         let excluded = positions(&table, &self.exclude)?;
         let seed = seed.unwrap_or_else(|| {
-            // Short enough to retype, and for any reader of JSON to hold exactly.
-            let fresh = rand::random::<u32>().into();
+            let fresh = fresh_seed();
             console.note(format_args!("--seed {fresh} repeats these draws"));
             fresh
         });
@@ -86,6 +93,7 @@ impl SampleArgs {
             let samples = self.draw(&items, &excluded, seed, (&watcher).into());
             (samples.map_err(|error| explain(error, &table))?, None)
         };
+        self.check_report(samples.iter().map(Vec::len).sum::<usize>() / self.draws)?;
         if let (Some(path), Some(first)) = (&self.items.plot, samples.first()) {
             items.plot(
                 path,
@@ -96,6 +104,13 @@ impl SampleArgs {
         let mut report = report(&items, &samples, seed);
         report.json["diagnostic"] = diagnostic.map(diagnostic_json).into();
         Ok(report)
+    }
+
+    /// Refuses draws of this mean `size` if their report would not fit in memory.
+    fn check_report(&self, size: usize) -> Result<()> {
+        let words = WORDS_AN_INDEX.saturating_mul(size.saturating_add(1));
+        // A size that is absurd by itself gets a better message later.
+        Ok(check_memory(self.draws - 1, words, "ask for fewer draws at once")?)
     }
 
     fn draw(

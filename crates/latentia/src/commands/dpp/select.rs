@@ -1,14 +1,17 @@
+//! The command that picks relevant and diverse rows.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use dpp_core::{Error, Select, Selection, Stop, Window};
+use dpp_core::{Error, Select, Selection, Until, Window};
 use serde_json::json;
 
 use super::items::{ItemArgs, Items, explain};
 use super::relevance::RelevanceArgs;
-use crate::commands::fraction;
-use crate::console::{Console, Report, is_standard_output, one_line};
+
+use crate::console::{Console, Report, one_line};
+use crate::flags::{count, fraction};
 
 #[derive(Debug, Args)]
 #[command(
@@ -16,15 +19,15 @@ use crate::console::{Console, Report, is_standard_output, one_line};
 )]
 pub(crate) struct SelectArgs {
     /// How many rows to pick, included ones counted
-    #[arg(short)]
+    #[arg(short, value_parser = count)]
     k: usize,
 
     /// From 0, which ranks by score alone, to 1, which ignores it
-    #[arg(long, default_value_t = Select::DEFAULT_DIVERSITY, value_parser = fraction)]
+    #[arg(long, value_name = "D", default_value_t = Select::DEFAULT_DIVERSITY, value_parser = fraction)]
     diversity: f64,
 
     /// Let only the last W - 1 picks repel, so that every W in a row are diverse
-    #[arg(long, value_name = "W")]
+    #[arg(long, value_name = "W", value_parser = count)]
     window: Option<usize>,
 
     /// Make the windows disjoint pages, and not sliding
@@ -35,7 +38,7 @@ pub(crate) struct SelectArgs {
     #[arg(long, conflicts_with = "window")]
     refine: bool,
 
-    /// Stop short of K once no row adds a new direction
+    /// Until short of K once no row adds a new direction
     #[arg(long)]
     stop_at_rank: bool,
 
@@ -52,9 +55,7 @@ pub(crate) struct SelectArgs {
 
 impl SelectArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
-        let inputs: Vec<_> =
-            [self.items.table.as_path()].into_iter().chain(self.relevance.file()).collect();
-        console.check_outputs(&[self.output.as_deref()], self.items.plot.as_deref(), &inputs)?;
+        self.items.files().input(self.relevance.file()).table(&self.output).check(console)?;
         let table = console.read(&self.relevance.adapt(self.items.reader()?), &self.items.table)?;
         let items = self.items.load(&table, console)?;
         let scores = self.relevance.scores(&table, &self.items, console)?;
@@ -86,21 +87,18 @@ impl SelectArgs {
                 &selection.indices,
             )?;
         }
-        let mut report = report(&items, &selection);
+
         if let Some(path) = &self.output {
             table.write_rows(path, &selection.indices)?;
-            if is_standard_output(path) {
-                report.text.clear();
-            }
         }
-        Ok(report)
+        Ok(report(&items, &selection))
     }
 
     fn settings<'a>(&self) -> Select<'a> {
         let window = self
             .window
             .map_or(Window::All, if self.disjoint { Window::Disjoint } else { Window::Sliding });
-        let until = if self.stop_at_rank { Stop::Rank } else { Stop::Count };
+        let until = if self.stop_at_rank { Until::Rank } else { Until::Count };
         Select::new(self.k)
             .diversity(self.diversity)
             .window(window)

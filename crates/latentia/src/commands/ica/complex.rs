@@ -1,8 +1,9 @@
 //! Complex channels, which have a method of their own and give only their sources.
 
 use anyhow::{Context, Result, ensure};
-use infomax::iva::{Complex, complex_ica};
+use infomax::iva::complex_sources;
 use latentia_io::{Reader, write_complex};
+use linalg_core::nalgebra::Complex;
 use serde_json::json;
 
 use super::IcaArgs;
@@ -26,16 +27,14 @@ pub(super) fn run(args: &IcaArgs, reader: &Reader, console: &Console) -> Result<
         ensure!(!is_given, "{path}: the channels are complex, and {flag} is for real ones");
     }
     let table = reader.read_exact(&args.table)?;
-    table.notes.iter().for_each(|note| console.note(format_args!("{path}: {note}")));
+    console.notes_on(&args.table, &table.notes);
     let (samples, channels) = table.real.shape();
     if samples <= channels {
         return Err(super::too_few_samples(samples, channels, &args.table));
     }
     let imaginary = table.imaginary.context("the channels are not complex")?;
-    let mut data = table.real.zip_map(&imaginary, |re, im| Complex::new(re as f32, im as f32));
-    let unmixing = complex_ica(&data).with_context(|| path.to_string())?;
-    data.column_iter_mut().for_each(|mut channel| channel.add_scalar_mut(-channel.mean()));
-    let sources = data * unmixing.transpose();
+    let data = table.real.zip_map(&imaginary, Complex::new);
+    let sources = complex_sources(&data).with_context(|| path.to_string())?;
     write_complex(&args.output, &sources)?;
     let components = sources.ncols();
     Ok(Report {

@@ -9,19 +9,21 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use infomax::{CoreError, Error, Ica, IcaFit, Method, Sobi, SobiFit, Sources};
+use latentia_io::kind::ICA;
 use latentia_io::{
     ErrorKind, Locations, Table, TableModel, Values, write_matrix, write_model, write_text,
 };
 use linalg_core::{RowMatrix, View};
 
+pub(super) use self::output::apply;
 use self::output::{Output, component_name};
-pub(super) use self::output::{apply, check_output};
 use self::summary::{Fit, Summary};
-use super::parts::{Float, count};
-use crate::console::{Console, Report, Usage, is_standard_output};
-use crate::table_args::TableArgs;
 
-pub(super) const KIND: &str = "ica";
+use crate::console::{Console, Report, Usage};
+use crate::files::Files;
+use crate::flags::{Maybe, SAVE_MODEL, count, positive};
+use crate::precision::Float;
+use crate::table_args::TableArgs;
 
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  \
@@ -51,8 +53,7 @@ pub(crate) struct IcaArgs {
     #[arg(long, value_name = "I,J", value_delimiter = ',')]
     remove: Vec<usize>,
 
-    /// Write the model, for `latentia apply`
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help = SAVE_MODEL)]
     save_model: Option<PathBuf>,
 
     /// Write the mixing matrix: a row for each channel and a column for each component
@@ -135,11 +136,6 @@ impl From<DensityArg> for Sources {
     }
 }
 
-pub(super) fn positive(text: &str) -> Result<f64, &'static str> {
-    let is_positive = |value: &f64| value.is_finite() && *value > 0.0;
-    text.parse().ok().filter(is_positive).ok_or("expected a positive number")
-}
-
 /// A run's inputs, which are the same in either precision.
 struct Job<'a> {
     args: &'a IcaArgs,
@@ -152,29 +148,29 @@ struct Job<'a> {
 
 impl IcaArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        // Each thread that multiplies matrices reserves memory, so this one leaves that to the pool.
-        rayon::scope(|_| self.run_in_pool(seed, console))
-    }
-
-    fn run_in_pool(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        let inputs: Vec<&Path> =
-            [self.table.as_path()].into_iter().chain(self.locations.as_deref()).collect();
-        check_output(&self.output, &inputs, console)?;
-        console.check_outputs(&[self.mixing.as_deref()], self.plot.as_deref(), &inputs)?;
-        self.save_model.iter().try_for_each(|path| console.check_model_output(path, &inputs))?;
+        Files::default()
+            .input(&self.table)
+            .input(&self.locations)
+            .recording(&self.output)
+            .table(&self.mixing)
+            .model(&self.save_model)
+            .plot(&self.plot)
+            .check(console)?;
 
         let locations = self.locations.as_ref().map(Locations::read).transpose()?;
-        let names = locations.iter().map(Locations::names);
-        let reader = names.fold(self.reading.reader(), |reader, names| reader.channel_names(names));
+        let reader = self
+            .reading
+            .reader()
+            .maybe(locations.as_ref().map(Locations::names), |reader, names| {
+                reader.channel_names(names)
+            });
         let table = match reader.read_channels(&self.table) {
             Err(error) if matches!(error.kind(), ErrorKind::Complex) => {
                 return complex::run(self, &reader, console);
             }
             other => other?,
         };
-        for note in table.notes() {
-            console.note(format_args!("{}: {note}", self.table.display()));
-        }
+        console.notes_on(&self.table, table.notes());
         let (rate, watcher) = (self.rate.or(table.rate()), console.watcher());
         let settings = self.settings(seed, rate)?.progress(&watcher);
         let locations = locations.unwrap_or_default();
@@ -186,13 +182,13 @@ impl IcaArgs {
     }
 
     fn settings(&self, seed: Option<u64>, rate: Option<f64>) -> Result<Ica<'static>> {
-        let mut settings = self.components.into_iter().fold(Ica::new(), Ica::components);
-        settings =
-            self.method.into_iter().filter_map(MethodArg::optimiser).fold(settings, Ica::method);
-        settings = self.density.into_iter().map(Sources::from).fold(settings, Ica::sources);
-        settings = self.tolerance.into_iter().fold(settings, Ica::tolerance);
-        settings = self.max_iterations.into_iter().fold(settings, Ica::max_iterations);
-        settings = seed.into_iter().fold(settings, Ica::seed);
+        let settings = Ica::new()
+            .maybe(self.components, Ica::components)
+            .maybe(self.method.and_then(MethodArg::optimiser), Ica::method)
+            .maybe(self.density.map(Sources::from), Ica::sources)
+            .maybe(self.tolerance, Ica::tolerance)
+            .maybe(self.max_iterations, Ica::max_iterations)
+            .maybe(seed, Ica::seed);
         let Some(cutoff) = self.highpass else { return Ok(settings) };
         let rate = rate.context("--highpass needs the sampling rate; give it with --rate")?;
         Ok(settings.highpass(cutoff, rate))
@@ -210,6 +206,10 @@ impl Job<'_> {
         let result = output.write(model, data, &args.table, self.console)?;
         let summary = if args.remove.is_empty() && args.highpass.is_none() {
             self.describe(&fit, &result)?
+        } else if args.remove.is_empty() {
+            let mut sources = T::into_single(result);
+            self.settings.filter(&mut sources)?;
+            self.describe(&fit, &sources)?
         } else {
             drop(result);
             self.describe(&fit, &self.settings.fitted_sources(model, data)?)?
@@ -219,14 +219,10 @@ impl Job<'_> {
             write_matrix(path, model.mixing(), Some(&names), table.column_names())?;
         }
         if let Some(path) = &args.save_model {
-            write_model(path, KIND, &TableModel { columns: table.schema(), model })?;
+            write_model(path, ICA, &TableModel { columns: table.schema(), model })?;
         }
         summary.notes(args).into_iter().for_each(|note| self.console.note(note));
-        let mut report = summary.report(&args.remove);
-        if args.mixing.iter().chain([&args.output]).any(|path| is_standard_output(path)) {
-            report.text.clear();
-        }
-        Ok(report)
+        Ok(summary.report(&args.remove))
     }
 
     fn fit<T: Float>(&self, data: View<'_, T>) -> Result<Fit> {
@@ -242,7 +238,7 @@ impl Job<'_> {
             Usage("--method sobi takes no --highpass, --density, --tolerance or --max-iterations")
         );
         let watcher = self.console.watcher();
-        let settings = args.components.into_iter().fold(Sobi::new(), Sobi::components);
+        let settings = Sobi::new().maybe(args.components, Sobi::components);
         let SobiFit { model, convergence, .. } =
             settings.progress(&watcher).fit(data).map_err(explain)?;
         Ok(Fit { model, convergence })

@@ -4,32 +4,21 @@ use std::path::Path;
 
 use anyhow::Result;
 use infomax::Unmixing;
-use latentia_io::{ModelFile, SignalWriter, Table, TableModel, Values, is_signal_output};
+use latentia_io::kind::ICA;
+use latentia_io::{ModelFile, SignalWriter, Table, TableModel, Values};
 use linalg_core::{RowMatrix, View};
 
-use super::{Float, KIND, explain};
+use super::explain;
 use crate::commands::apply::{Applied, ApplyArgs};
 use crate::console::Console;
-
-/// Checks, before any work, an output that may be a table or a recording.
-pub(in crate::commands) fn check_output(
-    path: &Path,
-    inputs: &[&Path],
-    console: &Console,
-) -> Result<()> {
-    if is_signal_output(path) {
-        console.check_model_output(path, inputs)
-    } else {
-        console.check_outputs(&[Some(path)], None, inputs)
-    }
-}
+use crate::precision::Float;
 
 pub(in crate::commands) fn apply(
     file: &ModelFile,
     args: &ApplyArgs,
     console: &Console,
 ) -> Result<Applied> {
-    let TableModel { columns, model } = file.load::<TableModel<Unmixing>>(KIND)?;
+    let TableModel { columns, model } = file.load::<TableModel<Unmixing>>(ICA)?;
     let table = console.read(&args.reading.reader().matching(columns), &args.table)?;
     let output = Output::new(&table, &args.output, args.rate.or(table.rate()), &args.remove)?;
     let columns = match table.values() {
@@ -40,7 +29,7 @@ pub(in crate::commands) fn apply(
             output.write::<f64>(&model, data.into(), &args.table, console)?.ncols()
         }
     };
-    Ok(Applied { rows: table.nrows(), columns, error: None })
+    Ok(Applied { rows: table.nrows(), columns, rms_error: None })
 }
 
 pub(super) fn component_name(component: usize) -> String {

@@ -1,15 +1,14 @@
 //! The learning curve.
 
 use anyhow::Result;
-use dpp_learn::{Baskets, Fit, Learn, Model};
+use dpp_learn::{Baskets, Fit, Model};
 use latentia_io::plot::{Figure, Panel};
 
 use super::inputs::Inputs;
 use super::kind_name;
 
-/// Draws the likelihood after all of the fit's steps, half of them, a quarter and so on. A fit
-/// that is cut short follows the first start's path, and together they cost one more fit.
-pub(super) fn draw(settings: Learn<'_>, fit: &Fit, inputs: &Inputs) -> Result<Figure> {
+/// Draws the likelihood at each of the fit's checkpoints, and at its end.
+pub(super) fn draw(fit: &Fit, inputs: &Inputs) -> Result<Figure> {
     let sets: Vec<(&str, &Baskets)> =
         [("training", Some(&inputs.train)), ("test", inputs.test.as_ref())]
             .into_iter()
@@ -17,16 +16,14 @@ pub(super) fn draw(settings: Learn<'_>, fit: &Fit, inputs: &Inputs) -> Result<Fi
             .collect();
     let last = fit.convergence.iterations.max(1);
     let mut curves = vec![Vec::new(); sets.len()];
-    for steps in (0..=last.ilog2()).rev().map(|halvings| last >> halvings) {
-        let early = (steps < last).then(|| settings.max_iterations(steps).run(&inputs.train));
-        let early = early.transpose()?;
-        let model = &early.as_ref().unwrap_or(fit).model;
+    let early = fit.checkpoints.iter().map(|checkpoint| (checkpoint.iterations, &checkpoint.model));
+    for (steps, model) in early.filter(|&(steps, _)| steps < last).chain([(last, &fit.model)]) {
         for (curve, (_, baskets)) in curves.iter_mut().zip(&sets) {
             curve.push((steps as f64, model.log_likelihood(baskets)?));
         }
     }
 
-    let independent = Model::independent(&inputs.train)?;
+    let independent = Model::independent(&inputs.train);
     let mut panel = Panel::new("", "steps", "log-likelihood (mean nats a basket)").log_x();
     for (curve, (name, baskets)) in curves.into_iter().zip(sets) {
         let level = independent.log_likelihood(baskets)?;

@@ -10,6 +10,7 @@ use itertools::Itertools;
 use latentia_io::{BasketFile, BasketLayout, BasketReader};
 
 use crate::console::Console;
+use crate::flags::Maybe;
 use crate::table_args::DelimiterArg;
 
 const HEADING: &str = "Reading the baskets";
@@ -19,26 +20,26 @@ const SHOWN: usize = 5;
 #[derive(Debug, Args)]
 pub(super) struct BasketArgs {
     /// For an export with a row for each item bought: the column of orders, by name or position from 0
-    #[arg(long, value_name = "COLUMN", requires = "item", allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(long, value_name = "COLUMN", requires = "item", help_heading = HEADING)]
     order: Option<String>,
 
     /// The export's column of items
-    #[arg(long, value_name = "COLUMN", requires = "order", allow_negative_numbers = true, help_heading = HEADING)]
+    #[arg(long, value_name = "COLUMN", requires = "order", help_heading = HEADING)]
     item: Option<String>,
 
     /// How a file that is no export sets out its baskets [default: detected]
     #[arg(long, conflicts_with = "order", help_heading = HEADING)]
     layout: Option<LayoutArg>,
 
-    /// What separates the items or cells [default: detected]
+    /// What separates the cells [default: detected]
     #[arg(long, value_name = "MARK", help_heading = HEADING)]
     delimiter: Option<DelimiterArg>,
 
-    /// Take the first line as a header
+    /// Take the first row as the columns' names, even if it holds numbers
     #[arg(long, conflicts_with = "no_header", help_heading = HEADING)]
     header: bool,
 
-    /// Take the first line as data
+    /// Take the first row as data
     #[arg(long, help_heading = HEADING)]
     no_header: bool,
 }
@@ -53,21 +54,17 @@ enum LayoutArg {
 
 impl BasketArgs {
     fn reader(&self) -> BasketReader {
-        let mut reader = match self.layout {
-            Some(LayoutArg::Lists) => BasketReader::new().layout(BasketLayout::Lists),
-            Some(LayoutArg::Table) => BasketReader::new().layout(BasketLayout::Table),
-            None => BasketReader::new(),
-        };
-        if let (Some(order), Some(item)) = (&self.order, &self.item) {
-            reader = reader.export(order, item);
-        }
-        if let Some(delimiter) = self.delimiter {
-            reader = reader.delimiter(delimiter.into());
-        }
-        if self.header || self.no_header {
-            reader = reader.header(self.header);
-        }
-        reader
+        let layout = self.layout.map(|layout| match layout {
+            LayoutArg::Lists => BasketLayout::Lists,
+            LayoutArg::Table => BasketLayout::Table,
+        });
+        BasketReader::new()
+            .maybe(layout, BasketReader::layout)
+            .maybe(self.order.as_ref().zip(self.item.as_ref()), |reader, (order, item)| {
+                reader.export(order, item)
+            })
+            .maybe(self.delimiter.map(Into::into), BasketReader::delimiter)
+            .maybe((self.header || self.no_header).then_some(self.header), BasketReader::header)
     }
 }
 
@@ -140,10 +137,8 @@ impl Inputs {
 
 /// Says how a file was taken.
 fn told(file: BasketFile, path: &Path, console: &Console) -> BasketFile {
-    console.note(format_args!("{}: {}", path.display(), file.summary()));
-    for note in file.notes() {
-        console.note(format_args!("{}: {note}", path.display()));
-    }
+    console.notes_on(path, [file.summary()]);
+    console.notes_on(path, file.notes());
     file
 }
 

@@ -10,22 +10,16 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use dpp_learn::{Evaluate, Kind, Learn, Model};
-use serde::{Deserialize, Serialize};
+use latentia_io::kind::BASKETS;
 
 use self::inputs::{BasketArgs, Inputs};
 pub(crate) use self::recommend::RecommendArgs;
-use super::ica::positive;
-use super::parts::count;
-use crate::console::{Console, Report, Usage, is_standard_output};
 
-const KIND: &str = "baskets";
+use crate::console::{Console, Report, Usage};
+use crate::files::Files;
+use crate::flags::{Maybe, count, non_negative, positive};
 
-/// A model, and the user's name for each of its items.
-#[derive(Serialize, Deserialize)]
-struct Saved {
-    items: Vec<String>,
-    model: Model,
-}
+type Saved = latentia_io::ItemModel<Model>;
 
 #[derive(Debug, Args)]
 #[command(
@@ -35,7 +29,7 @@ pub(crate) struct LearnArgs {
     /// A basket a line, a 0/1 table, or an order export; - for standard input
     baskets: PathBuf,
 
-    /// Save the model, for `latentia recommend`
+    /// Write the model, for `latentia recommend`
     #[arg(short, long, value_name = "MODEL")]
     output: Option<PathBuf>,
 
@@ -52,10 +46,10 @@ pub(crate) struct LearnArgs {
     rank: Option<usize>,
 
     /// The pull towards independent items, in baskets' worth of evidence; 0 for none
-    #[arg(long, value_name = "WEIGHT", allow_negative_numbers = true)]
+    #[arg(long, value_name = "WEIGHT", value_parser = non_negative)]
     penalty: Option<f64>,
 
-    /// The most steps
+    /// The most iterations
     #[arg(long, value_name = "N", value_parser = count)]
     max_iterations: Option<usize>,
 
@@ -63,7 +57,7 @@ pub(crate) struct LearnArgs {
     #[arg(long, value_name = "SHARE", value_parser = positive)]
     tolerance: Option<f64>,
 
-    /// Draw the likelihood against the steps taken, which takes about as long again
+    /// Draw the likelihood against the steps taken
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
 
@@ -117,19 +111,19 @@ impl LearnArgs {
         let inputs = Inputs::read(&self.reading, &self.baskets, self.test.as_deref(), console)?;
         let watcher = console.watcher();
         let settings = self.settings(seed).progress(&watcher);
-        let fit = settings.run(&inputs.train)?;
+        let fit = settings.fit(&inputs.train)?;
         summary::advise(&fit, console);
         if let Some(path) = &self.output {
-            let saved = Saved { items: inputs.names.clone(), model: fit.model.clone() };
-            latentia_io::write_model(path, KIND, &saved)?;
+            let saved =
+                Saved { items: inputs.names.clone(), numbered: false, model: fit.model.clone() };
+            latentia_io::write_model(path, BASKETS, &saved)?;
         }
 
-        let evaluate = Evaluate::new().progress(&watcher);
-        let evaluate = seed.map_or(evaluate, |seed| evaluate.seed(seed));
+        let evaluate = Evaluate::new().maybe(seed, Evaluate::seed).progress(&watcher);
         let score = |test| evaluate.run(&fit.model, &inputs.train, test);
         let evaluation = inputs.test.as_ref().map(score).transpose()?;
         if let Some(path) = &self.plot {
-            latentia_io::write_text(path, &curve::draw(settings, &fit, &inputs)?.to_svg())?;
+            latentia_io::write_text(path, &curve::draw(&fit, &inputs)?.to_svg())?;
         }
         Ok(summary::report(&inputs, &fit, evaluation.as_ref()))
     }
@@ -145,24 +139,22 @@ impl LearnArgs {
             self.penalty.is_none() || !is_published,
             Usage("the picard, em and moments kinds take no --penalty")
         );
-        let inputs: Vec<_> = [&*self.baskets].into_iter().chain(self.test.as_deref()).collect();
-        ensure!(
-            inputs.iter().filter(|path| is_standard_output(path)).count() < 2,
-            Usage("only one file of baskets can come from standard input")
-        );
-        if let Some(path) = &self.output {
-            console.check_model_output(path, &inputs)?;
-        }
-        console.check_outputs(&[], self.plot.as_deref(), &inputs)
+        Files::default()
+            .input(&self.baskets)
+            .input(&self.test)
+            .model(&self.output)
+            .plot(&self.plot)
+            .check(console)
     }
 
     fn settings<'a>(&self, seed: Option<u64>) -> Learn<'a> {
-        let mut learn = Learn::new();
-        learn = self.kind.map_or(learn, |kind| learn.kind(kind.into()));
-        learn = self.rank.map_or(learn, |rank| learn.rank(rank));
-        learn = self.penalty.map_or(learn, |penalty| learn.penalty(penalty));
-        learn = self.max_iterations.map_or(learn, |steps| learn.max_iterations(steps));
-        learn = self.tolerance.map_or(learn, |tolerance| learn.tolerance(tolerance));
-        seed.map_or(learn, |seed| learn.seed(seed))
+        Learn::new()
+            .checkpoints(self.plot.is_some())
+            .maybe(self.kind.map(Kind::from), Learn::kind)
+            .maybe(self.rank, Learn::rank)
+            .maybe(self.penalty, Learn::penalty)
+            .maybe(self.max_iterations, Learn::max_iterations)
+            .maybe(self.tolerance, Learn::tolerance)
+            .maybe(seed, Learn::seed)
     }
 }

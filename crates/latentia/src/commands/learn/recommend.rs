@@ -6,12 +6,13 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use itertools::Itertools;
 use latentia_io::ModelFile;
+use latentia_io::kind::BASKETS;
 use serde_json::json;
 
+use super::Saved;
 use super::inputs::some_of;
-use super::{KIND, Saved};
-use crate::commands::parts::count;
 use crate::console::{Console, Report, one_line};
+use crate::flags::count;
 
 /// The most commas that are looked past for the end of a name.
 const MOST_COMMAS: usize = 8;
@@ -35,7 +36,7 @@ pub(crate) struct RecommendArgs {
 
 impl RecommendArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
-        let Saved { items: names, model } = ModelFile::open(&self.model)?.load(KIND)?;
+        let Saved { items: names, model, .. } = ModelFile::open(&self.model)?.load(BASKETS)?;
         ensure!(
             names.len() == model.items(),
             "{}: the model is damaged: it has {} names for {} items",

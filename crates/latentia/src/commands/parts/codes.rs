@@ -3,14 +3,16 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
+use latentia_io::kind::PARTS;
 use latentia_io::{Block, BlockWriter, ModelFile, TableModel, write_blocks};
 use linalg_core::{RowMatrix, View};
 use nnsae::{Autoencoder, CoreError, Error};
 
-use super::{Float, KIND};
+use super::summary::RootMeanSquare;
 use crate::commands::apply::{Applied, ApplyArgs};
 use crate::console::Console;
-use crate::rows::{Rows, with_precision};
+use crate::precision::{Float, with_precision};
+use crate::rows::Rows;
 
 /// The most codes in memory at a time: a narrow table's block could make far more than it holds.
 const BATCH_CODES: usize = 1 << 20;
@@ -30,9 +32,9 @@ pub(in crate::commands) fn apply(
         encode(&saved.model, &mut rows, Some(&args.output), args.top_k)
     }
     if file.is_single_precision() {
-        run::<f32>(file.load(KIND)?, args, console)
+        run::<f32>(file.load(PARTS)?, args, console)
     } else {
-        run::<f64>(file.load(KIND)?, args, console)
+        run::<f64>(file.load(PARTS)?, args, console)
     }
 }
 
@@ -52,7 +54,7 @@ pub(super) fn encode<T: Float>(
     output: Option<&Path>,
     top_k: Option<usize>,
 ) -> Result<Applied> {
-    let (mut count, mut error) = (0, 0.0);
+    let mut error = RootMeanSquare::default();
     let mut pass = |mut out: Option<&mut BlockWriter<'_>>| {
         while let Some(block) = rows.next("encoding")? {
             with_precision(block.values(), |values: View<'_, T>| {
@@ -62,9 +64,7 @@ pub(super) fn encode<T: Float>(
                     let batch = values.rows(range.clone());
                     let explain =
                         |fault| explain(fault, &block, |row| Some(first + row), rows.path);
-                    count += range.len();
-                    error += (model.error(batch).map_err(explain)? - error)
-                        * (range.len() as f64 / count as f64);
+                    error.add(model.rms_error(batch).map_err(explain)?, range.len());
                     if let Some(out) = &mut out {
                         let codes = codes(model, batch, top_k).map_err(explain)?;
                         out.push(T::values(&codes)?, block.labels().map(|labels| &labels[range]))?;
@@ -79,7 +79,7 @@ pub(super) fn encode<T: Float>(
         Some(path) => write_blocks(path, Some(&unit_names(model.units())), |out| pass(Some(out)))?,
         None => pass(None)?,
     }
-    Ok(Applied { rows: count, columns: model.units(), error: Some(error) })
+    Ok(Applied { rows: error.rows, columns: model.units(), rms_error: Some(error.value) })
 }
 
 fn codes<T: Float>(

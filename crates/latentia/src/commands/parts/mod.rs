@@ -2,27 +2,29 @@
 
 mod codes;
 mod picture;
-mod precision;
+mod range;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use latentia_io::{ModelFile, Schema, TableModel, write_matrix, write_model, write_text};
+use latentia_io::kind::PARTS;
+use latentia_io::{ModelFile, Reader, Schema, TableModel, write_matrix, write_model, write_text};
 use linalg_core::View;
 use linalg_core::nalgebra::DMatrix;
 use nnsae::{Autoencoder, Fit, FullGradient, Lateral, Nnsae, Published, Rule};
 
 pub(super) use self::codes::apply;
-pub(super) use self::precision::Float;
-use self::precision::{NeedsDouble, Range};
-use self::summary::Seen;
-use crate::console::{Console, Report, is_standard_output};
-use crate::rows::{Rows, with_precision};
-use crate::table_args::TableArgs;
 
-pub(super) const KIND: &str = "parts";
+use self::range::{NeedsDouble, Range};
+use self::summary::RootMeanSquare;
+use crate::console::{Console, Report};
+use crate::files::Files;
+use crate::flags::{Maybe, count};
+use crate::precision::{Float, with_precision};
+use crate::rows::Rows;
+use crate::table_args::TableArgs;
 
 #[derive(Debug, Args)]
 #[command(
@@ -104,10 +106,6 @@ impl From<RuleArg> for Rule {
     }
 }
 
-pub(super) fn count(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number, at least 1")
-}
-
 /// A run's inputs, which are the same in either precision.
 struct Job<'a> {
     args: &'a PartsArgs,
@@ -115,7 +113,7 @@ struct Job<'a> {
     seed: Option<u64>,
     earlier: Option<ModelFile>,
     rows: Rows<'a>,
-    columns: Schema,
+    inputs: usize,
 }
 
 /// The part of a saved model that says how to read its table.
@@ -126,35 +124,33 @@ struct Columns {
 
 impl PartsArgs {
     pub(crate) fn run(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        // Each thread that multiplies matrices reserves twice the processor's cache, so this one
-        // leaves the work to the pool.
-        rayon::scope(|_| self.run_in_pool(seed, console))
-    }
-
-    fn run_in_pool(&self, seed: Option<u64>, console: &Console) -> Result<Report> {
-        let inputs: Vec<&Path> =
-            [Some(self.table.as_path()), self.resume.as_deref()].into_iter().flatten().collect();
-        let tables = [self.basis.as_deref(), self.codes.as_deref()];
-        console.check_outputs(&tables, self.plot.as_deref(), &inputs)?;
-        console.check_model_output(&self.output, &inputs)?;
+        Files::default()
+            .input(&self.table)
+            .input(&self.resume)
+            .table(&self.basis)
+            .table(&self.codes)
+            .model(&self.output)
+            .plot(&self.plot)
+            .check(console)?;
 
         let earlier = self.resume.as_ref().map(ModelFile::open).transpose()?;
-        let saved = earlier.as_ref().map(|file| file.load::<Columns>(KIND)).transpose()?;
-        let reader = saved
-            .iter()
-            .fold(self.reading.reader(), |reader, saved| reader.matching(saved.columns.clone()));
+        let saved = earlier.as_ref().map(|file| file.load::<Columns>(PARTS)).transpose()?;
+        let reader = self
+            .reading
+            .reader()
+            .maybe(saved.as_ref().map(|saved| saved.columns.clone()), Reader::matching);
         let blocks = match self.codes {
             Some(_) => reader.rewindable_blocks(&self.table),
             None => reader.blocks(&self.table),
         };
         let mut rows = Rows::new(blocks?, &self.table, console);
         let first = rows.first()?;
-        let columns = saved.map_or_else(|| first.schema(), |saved| saved.columns);
+        let inputs = first.values().shape().1;
         let is_single = !self.double
             && earlier.as_ref().is_none_or(ModelFile::is_single_precision)
             && Range::default().admit::<f32>(first).is_ok();
 
-        let mut job = Job { args: self, console, seed, earlier, rows, columns };
+        let mut job = Job { args: self, console, seed, earlier, rows, inputs };
         if is_single {
             match job.run::<f32>() {
                 Err(error) if error.is::<NeedsDouble>() && job.rows.can_rewind() => {
@@ -170,19 +166,19 @@ impl PartsArgs {
 impl Job<'_> {
     fn run<T: Float>(&mut self) -> Result<Report> {
         let args = self.args;
-        let shape = picture::shape(args.image, self.columns.ncols())?;
+        let shape = picture::shape(args.image, self.inputs)?;
         let earlier =
-            self.earlier.as_ref().map(|file| file.load::<TableModel<Autoencoder<T>>>(KIND));
+            self.earlier.as_ref().map(|file| file.load::<TableModel<Autoencoder<T>>>(PARTS));
         let earlier = earlier.transpose()?.map(|saved| saved.model);
         let used_before = earlier.as_ref().map(Autoencoder::used_units).unwrap_or_default();
-        let (Fit { model, convergence, errors, .. }, seen) = self.learn(earlier)?;
+        let (Fit { model, convergence, rms_errors, .. }, seen) = self.learn(earlier)?;
         if shape.is_none() && self.earlier.is_none() {
             picture::hint(seen.rows, model.inputs())
                 .into_iter()
                 .for_each(|hint| self.console.note(hint));
         }
-        let saved = TableModel { columns: self.columns.clone(), model };
-        write_model(&args.output, KIND, &saved)?;
+        let saved = TableModel { columns: self.rows.schema()?, model };
+        write_model(&args.output, PARTS, &saved)?;
 
         let (model, names) = (&saved.model, saved.columns.names());
         let (basis, used) = (model.basis(), model.used_units());
@@ -198,21 +194,19 @@ impl Job<'_> {
         // A long pipe has gone by, so its error is that of the rows that the fit kept.
         let error = if self.rows.can_rewind() {
             self.rows.rewind()?;
-            codes::encode(model, &mut self.rows, args.codes.as_deref(), args.top_k)?.error
+            codes::encode(model, &mut self.rows, args.codes.as_deref(), args.top_k)?.rms_error
         } else {
-            errors.last().copied()
+            rms_errors.last().copied()
         };
 
         let is_single_pass = self.earlier.is_some() && args.epochs.is_none();
-        let mut report =
-            summary::report(model, &seen, error, (!is_single_pass).then_some(convergence));
-        if [&args.basis, &args.codes].into_iter().flatten().any(|path| is_standard_output(path)) {
-            report.text.clear();
-        }
-        Ok(report)
+        Ok(summary::report(model, &seen, error, (!is_single_pass).then_some(convergence)))
     }
 
-    fn learn<T: Float>(&mut self, earlier: Option<Autoencoder<T>>) -> Result<(Fit<T>, Seen)> {
+    fn learn<T: Float>(
+        &mut self,
+        earlier: Option<Autoencoder<T>>,
+    ) -> Result<(Fit<T>, RootMeanSquare)> {
         let args = self.args;
         let units = earlier.as_ref().map(Autoencoder::units).or(args.units).unwrap_or_default();
         ensure!(
@@ -222,21 +216,22 @@ impl Job<'_> {
         codes::check_top_k(args.top_k, units)?;
 
         let watcher = self.console.watcher();
-        let mut settings = Nnsae::new(units).progress(&watcher);
-        settings = args.rule.into_iter().map(Rule::from).fold(settings, Nnsae::rule);
-        settings = args.batch.into_iter().fold(settings, Nnsae::batch);
-        settings = args.epochs.into_iter().fold(settings, Nnsae::epochs);
-        settings = self.seed.into_iter().fold(settings, Nnsae::seed);
+        let settings = Nnsae::new(units)
+            .maybe(args.rule.map(Rule::from), Nnsae::rule)
+            .maybe(args.batch, Nnsae::batch)
+            .maybe(args.epochs, Nnsae::epochs)
+            .maybe(self.seed, Nnsae::seed)
+            .progress(&watcher);
         let mut stream = match earlier {
             Some(model) => settings.resume(model)?,
-            None => settings.stream::<T>(self.columns.ncols())?,
+            None => settings.stream::<T>(self.inputs)?,
         };
-        let (mut seen, mut range) = (Seen::default(), Range::default());
+        let (mut seen, mut range) = (RootMeanSquare::default(), Range::default());
         while let Some(block) = self.rows.next("learning")? {
             range.admit::<T>(&block)?;
             let passed = seen.rows;
             with_precision(block.values(), |values: View<'_, T>| {
-                seen.add(values);
+                seen.add_values(values, range.largest());
                 stream.push(values)
             })
             .map_err(|error| {

@@ -4,6 +4,8 @@ use anyhow::{Result, ensure};
 use latentia_io::plot::{Figure, Panel};
 use linalg_core::nalgebra::DMatrix;
 
+use crate::flags::count;
+
 /// Fewer columns than this are square by chance.
 const LEAST_PIXELS: usize = 16;
 const LEAST_HINTED_SIDE: usize = 8;
@@ -14,7 +16,7 @@ const MOST_PANELS: usize = 12;
 /// The value of `--image`.
 pub(super) fn parse_shape(text: &str) -> Result<(usize, usize), &'static str> {
     text.split_once(['x', 'X', '×', ','])
-        .and_then(|(height, width)| super::count(height).ok().zip(super::count(width).ok()))
+        .and_then(|(height, width)| count(height).ok().zip(count(width).ok()))
         .ok_or("expected a height and a width, as in 28x28")
 }
 

@@ -6,40 +6,45 @@ use serde_json::json;
 
 use crate::console::Report;
 
-/// The rows that a fit saw.
+/// The size of values that come in blocks. No square is formed, since it could leave `f64`.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct RootMeanSquare {
     pub(super) rows: usize,
-    squares: f64,
+    pub(super) value: f64,
 }
 
-impl Seen {
-    pub(super) fn add<T: Real>(&mut self, values: View<'_, T>) {
-        let mut row = vec![0.0_f64; values.ncols()];
-        for index in 0..values.nrows() {
-            values.copy_row(index, &mut row);
-            self.squares += simd::dot(&row, &row);
-        }
-        self.rows += values.nrows();
+impl RootMeanSquare {
+    /// Takes in more `rows`, whose own root mean square is `value`.
+    pub(super) fn add(&mut self, value: f64, rows: usize) {
+        self.rows += rows;
+        let share = rows as f64 / self.rows.max(1) as f64;
+        self.value = (self.value * (1.0 - share).sqrt()).hypot(value * share.sqrt());
     }
 
-    /// The share of their mean square that is not error, unless it is zero or out of range.
-    fn explained(&self, error: f64, columns: usize) -> Option<f64> {
-        let mean_square = self.squares / (self.rows as f64 * columns as f64);
-        (mean_square.is_normal() && error.is_finite()).then(|| 1.0 - error / mean_square)
+    /// Takes in `values`, none of which is above `largest`.
+    pub(super) fn add_values<T: Real>(&mut self, values: View<'_, T>, largest: f64) {
+        let (unit, mut row) = (largest.max(f64::MIN_POSITIVE), vec![0.0_f64; values.ncols()]);
+        let squares = (0..values.nrows()).map(|index| {
+            values.copy_row(index, &mut row);
+            simd::scale(&mut row, unit.recip());
+            simd::dot(&row, &row)
+        });
+        let mean = squares.sum::<f64>() / (values.nrows() * values.ncols()).max(1) as f64;
+        self.add(unit * mean.sqrt(), values.nrows());
     }
 }
 
 /// There is no `convergence` for a single pass, which does not seek it.
 pub(super) fn report<T: Real>(
     model: &Autoencoder<T>,
-    seen: &Seen,
+    seen: &RootMeanSquare,
     error: Option<f64>,
     convergence: Option<Convergence>,
 ) -> Report {
     let (rows, columns, units) = (seen.rows, model.inputs(), model.units());
     let used = model.used_units();
-    let explained = error.and_then(|error| seen.explained(error, columns));
+    let explained =
+        error.filter(|_| seen.value > 0.0).map(|error| 1.0 - (error / seen.value).powi(2));
     let share = explained.map(|share| format!(", {:.1}% explained", 100.0 * share));
     let (rounds, converged) = convergence
         .map_or((1, None), |ending| (ending.iterations, Some(ending.stop == Stop::Converged)));
@@ -52,7 +57,7 @@ pub(super) fn report<T: Real>(
         format!("rows        {rows}, of {columns} columns\n"),
         format!("used units  {} of {units}\n", used.len()),
         format!(
-            "error       {:.3e} (mean squared){}\n",
+            "error       {:.3e} (root mean square){}\n",
             error.unwrap_or(f64::NAN),
             share.unwrap_or_default()
         ),
@@ -64,7 +69,7 @@ pub(super) fn report<T: Real>(
         "units": units,
         "rows": rows,
         "columns": columns,
-        "error": error,
+        "rms_error": error,
         "explained": explained,
         "converged": converged,
         "rounds": rounds,
