@@ -1,4 +1,4 @@
-use crate::Method;
+use crate::{CoreError, Method};
 
 /// Why a kernel, a process, a sampler or a selection cannot be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -33,4 +33,20 @@ pub enum Error {
          smaller fixed size, or use a smoother kernel or explicit features"
     )]
     Intractable { size: usize, items: usize },
+    #[error("{0} cannot be split into parts")]
+    NotDivisible(&'static str),
+}
+
+impl Error {
+    /// The same error, but naming `items[i]` where it named the row or the score i.
+    #[must_use]
+    pub fn renumbered(mut self, items: &[usize]) -> Self {
+        if let Self::Core(
+            CoreError::NotFinite { row, .. } | CoreError::Value { what: "score", index: row, .. },
+        ) = &mut self
+        {
+            *row = items.get(*row).copied().unwrap_or(*row);
+        }
+        self
+    }
 }

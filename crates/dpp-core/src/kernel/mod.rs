@@ -2,14 +2,18 @@
 
 mod plane;
 mod query;
+mod similarity;
 mod youtube;
 
 use std::borrow::Borrow;
 use std::sync::Arc;
 
-use linalg_core::checks::{check_items, check_length, check_memory, check_values};
+use linalg_core::checks::{
+    check_all_non_negative, check_items, check_length, check_memory, check_values,
+};
 use linalg_core::{Gram, Progress, Real, Residual, RowMatrix, View, dense};
 pub use query::QueryMeasure;
+pub use similarity::Similarity;
 
 use crate::Error;
 
@@ -28,7 +32,7 @@ const CHECKED_AT_ONCE: usize = 1024;
 ///
 /// let points = row_major(&[0.0, 0.0, 0.1, 0.0, 1.0, 1.0], 3, 2)?;
 /// let kernel = Kernel::rbf(points, 1.0)?.with_quality(&[1.0, 2.0, 1.0])?;
-/// assert_eq!(kernel.len(), 3);
+/// assert_eq!(kernel.items(), 3);
 /// # Ok::<(), dpp_core::Error>(())
 /// ```
 #[derive(Debug, Clone)]
@@ -74,7 +78,7 @@ impl<'a> Kernel<'a> {
     /// selection checks only the sets that it meets. [`Self::repaired`] takes any square matrix.
     pub fn dense<T: Real>(matrix: impl Into<View<'a, T>>) -> Result<Self, Error> {
         let kernel = Self::new(Gram::dense(matrix.into())?);
-        if kernel.len() <= CHECKED_AT_ONCE {
+        if kernel.items() <= CHECKED_AT_ONCE {
             kernel.verify(Progress::default())
         } else {
             Ok(kernel)
@@ -111,9 +115,7 @@ impl<'a> Kernel<'a> {
     /// # Errors
     /// Unless there is one finite quality of at least zero for each item.
     pub fn with_quality(self, quality: &[f64]) -> Result<Self, Error> {
-        check_values("quality", quality, "finite and at least 0", |value| {
-            (0.0..f64::INFINITY).contains(&value)
-        })?;
+        check_all_non_negative("quality", quality)?;
         self.with_log_quality(&quality.iter().map(|value| value.ln()).collect::<Vec<_>>())
     }
 
@@ -122,7 +124,7 @@ impl<'a> Kernel<'a> {
     /// # Errors
     /// Unless there is one value for each item, each below 10³⁰⁰.
     pub fn with_log_quality(self, log_quality: &[f64]) -> Result<Self, Error> {
-        check_length("qualities", log_quality.len(), self.len())?;
+        check_length("qualities", log_quality.len(), self.items())?;
         check_values("log quality", log_quality, "below 1e300", |value| value < 1e300)?;
         let reweighted =
             self.log_diagonal().iter().zip(log_quality).map(|(old, quality)| old + 2.0 * quality);
@@ -130,13 +132,8 @@ impl<'a> Kernel<'a> {
     }
 
     /// The number of items.
-    pub fn len(&self) -> usize {
+    pub fn items(&self) -> usize {
         self.gram.len()
-    }
-
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.gram.is_empty()
     }
 
     fn new(gram: Gram<'a>) -> Self {
@@ -159,7 +156,7 @@ impl<'a> Kernel<'a> {
     /// # Errors
     /// If one is out of range, or is named twice.
     pub fn check_items(&self, named: &[usize]) -> Result<(), Error> {
-        Ok(check_items(named.iter().copied(), self.len())?)
+        Ok(check_items(named.iter().copied(), self.items())?)
     }
 
     pub(crate) fn without(&self, items: &[usize]) -> Self {
@@ -177,11 +174,11 @@ impl<'a> Kernel<'a> {
     /// # Errors
     /// If it is not finite and positive semi-definite, or the check is cancelled.
     pub fn verify(self, progress: Progress<'_>) -> Result<Self, Error> {
-        if self.verified || !(self.gram.is_dense() || self.len() <= CHECKED_AT_ONCE / 8) {
+        if self.verified || !(self.gram.is_dense() || self.items() <= CHECKED_AT_ONCE / 8) {
             return Ok(self);
         }
-        check_memory(self.len(), self.len(), "use features or a function")?;
-        self.check_among(&(0..self.len()).collect::<Vec<_>>(), progress)?;
+        check_memory(self.items(), self.items(), "use features or a function")?;
+        self.check_among(&(0..self.items()).collect::<Vec<_>>(), progress)?;
         Ok(Self { verified: true, ..self })
     }
 

@@ -11,7 +11,7 @@ impl Kernel<'_> {
     /// # Errors
     /// If an item does not exist or is named twice, or the work would not fit in memory.
     pub fn plane(&self, items: &[usize]) -> Result<Vec<(f64, f64)>, Error> {
-        check_items(items.iter().copied(), self.len())?;
+        check_items(items.iter().copied(), self.items())?;
         let count = items.len();
         check_memory(count, 5 * count, "draw fewer items")?;
         let mut similarities = RowMatrix::zeros(count, count);

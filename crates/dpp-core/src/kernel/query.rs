@@ -1,5 +1,4 @@
-use crate::CoreError;
-use linalg_core::checks::{check_length, check_values};
+use linalg_core::checks::{check_length, check_setting, check_values};
 use linalg_core::{Real, View, parallel, simd};
 
 use crate::Error;
@@ -31,14 +30,8 @@ impl QueryMeasure {
         check_length("values in the query", query.len(), rows.ncols())?;
         check_values("query value", query, "finite", f64::is_finite)?;
         let query_length = length(query);
-        if query_length == 0.0 && self != Self::Distance {
-            return Err(CoreError::Setting {
-                name: "query's length",
-                value: 0.0,
-                requirement: "positive",
-            }
-            .into());
-        }
+        let has_direction = query_length > 0.0 || self == Self::Distance;
+        check_setting("query's length", query_length, "positive", has_direction)?;
         let direction: Vec<f64> = query.iter().map(|value| value / query_length).collect();
 
         let mut scores = vec![0.0; rows.nrows()];

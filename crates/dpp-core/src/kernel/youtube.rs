@@ -1,7 +1,7 @@
 use std::cmp::Ordering;
 
 use linalg_core::RowMatrix;
-use linalg_core::checks::{check_length, check_memory, check_setting};
+use linalg_core::checks::{check_length, check_memory, check_non_negative, check_setting};
 
 use crate::{Error, Kernel};
 
@@ -32,12 +32,7 @@ impl<'a> Kernel<'a> {
         sigma: f64,
     ) -> Result<Self, Error> {
         check_length("token sets", tokens.len(), quality.len())?;
-        check_setting(
-            "alpha",
-            alpha,
-            "finite and at least 0",
-            (0.0..f64::INFINITY).contains(&alpha),
-        )?;
+        check_non_negative("alpha", alpha)?;
         check_setting("sigma", sigma, "positive", sigma > 0.0)?;
         let sets: Vec<Vec<Token>> =
             tokens.iter().map(|tokens| sorted_set(tokens.as_ref())).collect();

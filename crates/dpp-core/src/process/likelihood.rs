@@ -32,7 +32,7 @@ impl<'a> Likelihood<'a> {
         let log_diagonal = kernel.log_diagonal();
         let has_weight = |item: usize| log_diagonal[item] > f64::NEG_INFINITY;
         let mut open: Vec<Residual> =
-            (0..kernel.len()).filter(|&item| has_weight(item)).map(Residual::new).collect();
+            (0..kernel.items()).filter(|&item| has_weight(item)).map(Residual::new).collect();
         if !given.is_empty() {
             let mut cholesky = PivotedCholesky::new(&kernel.gram, Precision::Double);
             if let Some(&item) =
@@ -51,7 +51,7 @@ impl<'a> Likelihood<'a> {
         let log_unit =
             if open.is_empty() { 0.0 } else { lowest.midpoint(highest).max(highest - LOG_RANGE) };
         open.retain(|residual| log_diagonal[residual.item()] - log_unit >= -LOG_RANGE);
-        let mut scales = vec![0.0; kernel.len()];
+        let mut scales = vec![0.0; kernel.items()];
         for item in open.iter().map(|residual| residual.item()) {
             scales[item] = ((log_diagonal[item] - log_unit) / 2.0).exp();
         }

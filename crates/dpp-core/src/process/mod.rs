@@ -108,7 +108,7 @@ impl<'a> Dpp<'a> {
             "expected size",
             size,
             "between the numbers of given and of all items",
-            open > 0.0 && size < self.len() as f64,
+            open > 0.0 && size < self.items() as f64,
         )?;
         let sketched = match &self.law {
             Law::Likelihood { kernel, .. }
@@ -135,7 +135,7 @@ impl<'a> Dpp<'a> {
     /// probability zero.
     pub fn given(&self, include: &[usize], exclude: &[usize]) -> Result<Self, Error> {
         let given = [&self.given, include].concat();
-        check_items(given.iter().chain(exclude).copied(), self.len())?;
+        check_items(given.iter().chain(exclude).copied(), self.items())?;
         let law = match &self.law {
             &Law::Likelihood { ref kernel, log_scale } => Law::Likelihood {
                 kernel: Arc::new(Likelihood::new(kernel.kernel.without(exclude), given.clone())?),
@@ -149,16 +149,11 @@ impl<'a> Dpp<'a> {
     }
 
     /// The number of items.
-    pub fn len(&self) -> usize {
+    pub fn items(&self) -> usize {
         match &self.law {
-            Law::Likelihood { kernel, .. } => kernel.kernel.len(),
+            Law::Likelihood { kernel, .. } => kernel.kernel.items(),
             Law::Marginal(marginal) => marginal.len(),
         }
-    }
-
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
     }
 
     /// The log-probability that the set is exactly `set`, given items included, in any order. It
@@ -167,7 +162,7 @@ impl<'a> Dpp<'a> {
     /// # Errors
     /// If an item does not exist or is named twice, or as for [`Self::log_partition`].
     pub fn log_probability(&self, set: &[usize]) -> Result<f64, Error> {
-        check_items(set.iter().copied(), self.len())?;
+        check_items(set.iter().copied(), self.items())?;
         let open: Vec<usize> =
             set.iter().copied().filter(|item| !self.given.contains(item)).collect();
         let possible = open.len() + self.given.len() == set.len()
@@ -210,7 +205,7 @@ impl<'a> Dpp<'a> {
     pub fn inclusion_probabilities(&self) -> Result<Vec<f64>, Error> {
         let mut probabilities = match self
             .factorized()?
-            .and_then(|factorized| factorized.inclusion_probabilities(self.len()))
+            .and_then(|factorized| factorized.inclusion_probabilities(self.items()))
         {
             Some(probabilities) => probabilities,
             None => {
@@ -261,7 +256,7 @@ impl<'a> Dpp<'a> {
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
         let dpp = Self { law, given, size, progress, log_partition: OnceLock::new() };
-        let (items, certain) = (dpp.len(), dpp.given.len());
+        let (items, certain) = (dpp.items(), dpp.given.len());
         match size {
             Some(size) if size > items => Err(Error::TooFewItems { size, items }),
             Some(size) if size < certain => Err(Error::TooManyIncluded { size, certain }),

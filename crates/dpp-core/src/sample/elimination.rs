@@ -7,7 +7,7 @@ use linalg_core::{Progress, RowMatrix, dense, simd};
 use rand::{Rng, RngExt};
 
 use super::Engine;
-
+use crate::Error;
 use crate::process::{Factorized, Marginal, given_pivot, trailing_triangle};
 
 /// From a marginal kernel.
@@ -15,8 +15,8 @@ use crate::process::{Factorized, Marginal, given_pivot, trailing_triangle};
 pub(super) struct MarginalLdl(pub(super) Arc<Marginal>);
 
 impl Engine for MarginalLdl {
-    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
-        toss_pivots(trailing_triangle(self.0.matrix.view(), 0), 0, |_, pivot| pivot, rng)
+    fn draw(&self, rng: &mut dyn Rng, progress: Progress<'_>) -> Result<Vec<usize>, Error> {
+        toss_pivots(trailing_triangle(self.0.matrix.view(), 0), 0, |_, pivot| pivot, rng, progress)
     }
 
     fn cost(&self) -> usize {
@@ -67,15 +67,16 @@ impl LikelihoodLdl {
 }
 
 impl Engine for LikelihoodLdl {
-    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
+    fn draw(&self, rng: &mut dyn Rng, progress: Progress<'_>) -> Result<Vec<usize>, Error> {
         let (mut drawn, mut carried) = (Vec::new(), RowMatrix::zeros(0, 0));
         let mut end = self.0.items.len();
         while end > 0 {
+            progress.report("drawing", self.0.items.len() - end, self.0.items.len())?;
             let given = drawn.len();
             let block = end.saturating_sub(24 + given / 4)..end;
             let members: Vec<usize> = drawn.iter().copied().chain(block.clone()).collect();
             let kernel = self.kernel(&members, block.clone(), &carried);
-            let kept: Vec<usize> = (0..given).chain(draw_given(&kernel, given, rng)).collect();
+            let kept: Vec<usize> = (0..given).chain(draw_given(&kernel, given, rng)?).collect();
             carried = RowMatrix::zeros(kept.len(), kept.len());
             for (row, &position) in kept.iter().enumerate() {
                 let entries = kernel.row(position);
@@ -88,7 +89,7 @@ impl Engine for LikelihoodLdl {
             drawn = kept.iter().map(|&position| members[position]).collect();
             end = block.start;
         }
-        drawn.into_iter().map(|position| self.0.items[position]).collect()
+        Ok(drawn.into_iter().map(|position| self.0.items[position]).collect())
     }
 
     fn cost(&self) -> usize {
@@ -103,7 +104,7 @@ fn draw_given(
     kernel: &RowMatrix,
     given: usize,
     rng: &mut dyn Rng,
-) -> impl Iterator<Item = usize> + use<> {
+) -> Result<impl Iterator<Item = usize> + use<>, Error> {
     let (order, open) = (kernel.nrows(), kernel.nrows() - given);
     let mut bordered = RowMatrix::zeros(order + open, order + open);
     (0..order)
@@ -115,7 +116,8 @@ fn draw_given(
     let before = |index, pivot: f64| {
         if index < given { given_pivot(pivot) } else { 1.0 + pivot.max(0.0) }
     };
-    toss_pivots(bordered, order, before, rng).into_iter().map(move |item| given + item)
+    let set = toss_pivots(bordered, order, before, rng, Progress::default())?;
+    Ok(set.into_iter().map(move |item| given + item))
 }
 
 /// Eliminates `skipped` variables by the rule `before`, and then draws from the marginal kernel
@@ -126,7 +128,8 @@ fn toss_pivots(
     skipped: usize,
     before: impl Fn(usize, f64) -> f64,
     rng: &mut dyn Rng,
-) -> Vec<usize> {
+    progress: Progress<'_>,
+) -> Result<Vec<usize>, Error> {
     let (order, mut set) = (matrix.nrows(), Vec::new());
     let mut toss = |index: usize, pivot: f64| {
         let Some(item) = index.checked_sub(skipped) else {
@@ -136,7 +139,6 @@ fn toss_pivots(
         set.extend(included.then_some(item));
         pivot - f64::from(!included)
     };
-    dense::eliminate(&mut matrix, order, Progress::default(), &mut toss)
-        .expect("nothing can cancel it");
-    set
+    dense::eliminate(&mut matrix, order, progress, &mut toss)?;
+    Ok(set)
 }

@@ -22,7 +22,7 @@ use crate::spectrum::Outline;
 /// Proposals that estimate the rate of acceptance.
 const PILOTS: u32 = 6;
 /// The most items that a proposal may have on average.
-const LARGEST_POOL: f64 = 8192.0;
+pub(super) const LARGEST_POOL: f64 = 8192.0;
 
 #[derive(Debug)]
 pub(super) struct Intermediate<'a> {
@@ -134,13 +134,14 @@ impl<'a> Intermediate<'a> {
 }
 
 impl Engine for Intermediate<'_> {
-    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
+    fn draw(&self, rng: &mut dyn Rng, progress: Progress<'_>) -> Result<Vec<usize>, Error> {
         loop {
+            progress.report("drawing", 0, 1)?;
             let (proposal, count) = self.propose(rng);
             if let Some((inner, acceptance)) = self.weigh(&proposal, count)
                 && rng.random::<f64>() < acceptance
             {
-                return LikelihoodLdl(inner).draw(rng);
+                return LikelihoodLdl(inner).draw(rng, progress);
             }
         }
     }

@@ -3,8 +3,10 @@
 mod elimination;
 mod intermediate;
 mod plan;
+mod planner;
 mod projection;
 mod proposals;
+mod reach;
 
 use std::fmt::Debug;
 
@@ -13,7 +15,10 @@ use linalg_core::parallel;
 use rand::Rng;
 use rand::distr::Distribution;
 
-use crate::{Dpp, Error};
+use crate::{Dpp, Error, Progress};
+
+/// Multiply-adds that take several seconds.
+const LONG_DRAW: f64 = 1e11;
 
 /// An exact sampling algorithm. All draw from the same law, and differ only in cost: below, for
 /// sets of k out of n items, and d features or a numerical rank of d.
@@ -104,6 +109,13 @@ impl Sampling {
         let sampler = self.sampler(dpp)?;
         let seed = self.seed.unwrap_or_else(rand::random);
         let cost = sampler.engine.cost();
+        let rng_of = |draw: usize| parallel::stream(seed, draw as u64);
+        if cost as f64 > LONG_DRAW {
+            // Only the calling thread can ask whether to stop in the middle of a draw.
+            return (0..self.draws)
+                .map(|draw| sampler.draw(&mut rng_of(draw), dpp.progress))
+                .collect();
+        }
         let mut samples = vec![Vec::new(); self.draws];
         let batch_len = ((1 << 28) / cost).max(8);
         for (batch, samples) in samples.chunks_mut(batch_len).enumerate() {
@@ -114,9 +126,8 @@ impl Sampling {
                 (1 << 20) / cost,
                 samples.len().saturating_mul(cost),
                 |offset, samples| {
-                    for (stream, sample) in (first + offset..).zip(samples) {
-                        let mut rng = linalg_core::parallel::stream(seed, stream as u64);
-                        *sample = sampler.sample(&mut rng);
+                    for (draw, sample) in (first + offset..).zip(samples) {
+                        *sample = sampler.sample(&mut rng_of(draw));
                     }
                 },
             );
@@ -151,26 +162,30 @@ impl Sampler<'_> {
     pub fn method(&self) -> Method {
         self.method
     }
-}
 
-impl Distribution<Vec<usize>> for Sampler<'_> {
-    fn sample<R: Rng + ?Sized>(&self, mut rng: &mut R) -> Vec<usize> {
+    fn draw(&self, rng: &mut dyn Rng, progress: Progress<'_>) -> Result<Vec<usize>, Error> {
         loop {
-            let mut set = self.engine.draw(&mut rng);
+            let mut set = self.engine.draw(rng, progress)?;
             // For the engines of free size, the set-up has made sure that the fixed one is likely.
             if self.open_size.is_none_or(|size| size == set.len()) {
                 set.extend(&self.given);
                 set.sort_unstable();
-                return set;
+                return Ok(set);
             }
         }
     }
 }
 
+impl Distribution<Vec<usize>> for Sampler<'_> {
+    fn sample<R: Rng + ?Sized>(&self, mut rng: &mut R) -> Vec<usize> {
+        self.draw(&mut rng, Progress::default()).expect("nothing can cancel it")
+    }
+}
+
 /// An algorithm after its set-up.
 trait Engine: Debug + Send + Sync {
-    /// A set of the items that are not given, in any order.
-    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize>;
+    /// A set of the items that are not given, in any order. It fails only if it is cancelled.
+    fn draw(&self, rng: &mut dyn Rng, progress: Progress<'_>) -> Result<Vec<usize>, Error>;
 
     /// About how many multiply-adds a draw takes; at least 1.
     fn cost(&self) -> usize;

@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use linalg_core::{RowMatrix, parallel, simd};
+use linalg_core::{Progress, RowMatrix, parallel, simd};
 use rand::{Rng, RngExt};
 
 use super::proposals::Proposals;
 use super::{Engine, position_of};
+use crate::Error;
 use crate::spectrum::{Coins, Spectrum};
 
 /// The share of a row's squared length below which the rest of it is rounding.
@@ -38,12 +39,18 @@ impl<'a> Projection<'a> {
         self.spectrum.vectors.items() > 32 + 8 * self.typical_size
     }
 
-    fn draw_by_weights(&self, kept: &[usize], rng: &mut dyn Rng) -> Vec<usize> {
+    fn draw_by_weights(
+        &self,
+        kept: &[usize],
+        rng: &mut dyn Rng,
+        progress: Progress<'_>,
+    ) -> Result<Vec<usize>, Error> {
         let vectors = self.spectrum.vectors.columns(kept);
         let rows = vectors.first_rows(vectors.nrows());
         let mut weights: Vec<f64> = rows.iter().map(|row| simd::dot(row, row)).collect();
         let (mut set, mut unspanned) = (Vec::new(), Unspanned::new(kept.len()));
         while set.len() < kept.len() {
+            progress.report("drawing", set.len(), kept.len())?;
             let target = rng.random::<f64>() * weights.iter().sum::<f64>();
             let Some(item) = position_of(target, weights.iter().copied()) else {
                 continue;
@@ -66,7 +73,7 @@ impl<'a> Projection<'a> {
                 },
             );
         }
-        set
+        Ok(set)
     }
 
     fn draw_by_proposals(
@@ -74,11 +81,13 @@ impl<'a> Projection<'a> {
         proposals: &Proposals,
         kept: &[usize],
         rng: &mut dyn Rng,
-    ) -> Vec<usize> {
+        progress: Progress<'_>,
+    ) -> Result<Vec<usize>, Error> {
         let vectors = &self.spectrum.vectors;
         let (mut set, mut unspanned) = (Vec::new(), Unspanned::new(kept.len()));
 
         while set.len() < kept.len() {
+            progress.report("drawing", set.len(), kept.len())?;
             let items = proposals.draw(vectors, kept, rng);
             let entries = vectors.entries(&items, kept);
             for (position, item) in items.iter().enumerate() {
@@ -91,16 +100,16 @@ impl<'a> Projection<'a> {
                 }
             }
         }
-        set
+        Ok(set)
     }
 }
 
 impl Engine for Projection<'_> {
-    fn draw(&self, rng: &mut dyn Rng) -> Vec<usize> {
+    fn draw(&self, rng: &mut dyn Rng, progress: Progress<'_>) -> Result<Vec<usize>, Error> {
         let kept = self.coins.toss(rng);
         match &self.proposals {
-            Some(proposals) => self.draw_by_proposals(proposals, &kept, rng),
-            None => self.draw_by_weights(&kept, rng),
+            Some(proposals) => self.draw_by_proposals(proposals, &kept, rng, progress),
+            None => self.draw_by_weights(&kept, rng, progress),
         }
     }
 

@@ -1,17 +1,26 @@
 //! Best subsets, by greedy maximisation of relevance and volume.
 
 mod greedy;
+mod lazy;
+mod moments;
 mod novelty;
 mod picks;
 mod queue;
 mod refine;
 mod sliding;
+mod sweep;
 
 use linalg_core::Progress;
-use linalg_core::checks::{check_items, check_length, check_memory, check_setting, check_values};
+use linalg_core::checks::{
+    check_at_least_one, check_fraction, check_items, check_length, check_memory, check_setting,
+};
+pub use moments::Moments;
 use picks::Picks;
 
 use crate::{Error, Kernel};
+
+/// Below this, volume is lost in the rounding of relevance.
+const NEGLIGIBLE_DIVERSITY: f64 = 1e-12;
 
 /// Settings for picking the best `count` items of a kernel.
 ///
@@ -40,14 +49,18 @@ use crate::{Error, Kernel};
 #[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Select<'a> {
-    count: usize,
-    scores: Option<&'a [f64]>,
-    diversity: f64,
-    include: &'a [usize],
-    window: Window,
-    until: Stop,
-    refine: bool,
-    progress: Progress<'a>,
+    pub(crate) count: usize,
+    pub(crate) scores: Option<&'a [f64]>,
+    /// Whether the scores are z-scores already, by the moments of a larger table.
+    pub(crate) is_standardized: bool,
+    pub(crate) diversity: f64,
+    pub(crate) include: &'a [usize],
+    /// How many of the last of `include` were greedy picks, and so keep their windows.
+    pub(crate) replayed: usize,
+    pub(crate) window: Window,
+    pub(crate) until: Until,
+    pub(crate) refine: bool,
+    pub(crate) progress: Progress<'a>,
 }
 
 /// Which earlier picks repel the next.
@@ -63,10 +76,10 @@ pub enum Window {
     Disjoint(usize),
 }
 
-/// A reason to stop picking.
+/// How long to go on picking, and so also why the picking ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Stop {
+pub enum Until {
     /// There are as many picks as were asked for.
     Count,
     /// Every other item lies in the span of the picks that repel it.
@@ -84,7 +97,7 @@ pub struct Selection {
     /// What each pick added to the objective; minus infinity if it added no volume.
     pub gains: Vec<f64>,
     /// Why the picking ended.
-    pub stop: Stop,
+    pub stop: Until,
     /// How many picks there were when the kernel's rank first ran out, if it did.
     pub rank_reached: Option<usize>,
 }
@@ -98,10 +111,12 @@ impl<'a> Select<'a> {
         Self {
             count,
             scores: None,
+            is_standardized: false,
             diversity: Self::DEFAULT_DIVERSITY,
             include: &[],
+            replayed: 0,
             window: Window::All,
-            until: Stop::Count,
+            until: Until::Count,
             refine: false,
             progress: Progress::default(),
         }
@@ -127,9 +142,9 @@ impl<'a> Select<'a> {
         Self { window, ..self }
     }
 
-    /// Stops early for this reason, which makes the count an upper limit. [`Stop::NoGain`] gives
+    /// Stops early for this reason, which makes the count an upper limit. [`Until::NoGain`] gives
     /// the greedy mode of a DPP of free size, and stops at the rank too.
-    pub fn until(self, until: Stop) -> Self {
+    pub fn until(self, until: Until) -> Self {
         Self { until, ..self }
     }
 
@@ -150,9 +165,10 @@ impl<'a> Select<'a> {
     /// If a setting or score is invalid, there are too few items, the kernel proves indefinite,
     /// the work would not fit in memory, or it is cancelled.
     pub fn run(&self, kernel: &Kernel<'_>) -> Result<Selection, Error> {
-        self.validate(kernel)?;
-        let mut picks = Picks::new(self, kernel);
-        if picks.ignores_volume() {
+        self.check_settings(kernel.items())?;
+        self.check_room(kernel)?;
+        let mut picks = Picks::new(self, kernel)?;
+        if self.ignores_volume() {
             self.include.iter().try_for_each(|&item| picks.push(item, 0.0))?;
         } else if let Window::Sliding(width) = self.window {
             sliding::run(&mut picks, width)?;
@@ -160,7 +176,7 @@ impl<'a> Select<'a> {
             greedy::run(&mut picks)?;
         }
         picks.fill()?;
-        if !self.refine || picks.ignores_volume() {
+        if !self.refine || self.ignores_volume() {
             return Ok(picks.finish());
         }
         let refined = refine::run(&picks)?;
@@ -169,40 +185,56 @@ impl<'a> Select<'a> {
         Ok(Selection { stop: picks.finish().stop, ..replay })
     }
 
-    fn validate(&self, kernel: &Kernel<'_>) -> Result<(), Error> {
-        let (size, items) = (self.count, kernel.len());
-        check_setting(
-            "diversity",
-            self.diversity,
-            "between 0 and 1",
-            (0.0..=1.0).contains(&self.diversity),
-        )?;
+    pub(crate) fn ignores_volume(&self) -> bool {
+        self.diversity < NEGLIGIBLE_DIVERSITY && self.until == Until::Count
+    }
+
+    /// The part of an item's key that other picks do not change.
+    pub(crate) fn prior(&self, relevance: f64, log_variance: f64) -> f64 {
+        if self.ignores_volume() {
+            return relevance;
+        }
+        (1.0 - self.diversity) / self.diversity.max(NEGLIGIBLE_DIVERSITY) * relevance + log_variance
+    }
+
+    /// What an item with this key adds to the objective.
+    pub(crate) fn gain(&self, key: f64) -> f64 {
+        if self.ignores_volume() { key } else { self.diversity.max(NEGLIGIBLE_DIVERSITY) * key }
+    }
+
+    pub(crate) fn check_settings(&self, items: usize) -> Result<(), Error> {
+        let size = self.count;
+        check_fraction("diversity", self.diversity)?;
         if let Some(scores) = self.scores {
             check_length("scores", scores.len(), items)?;
-            check_values("score", scores, "finite", f64::is_finite)?;
         }
         check_items(self.include.iter().copied(), items)?;
-        if size > items && self.until == Stop::Count {
+        if size > items && self.until == Until::Count {
             return Err(Error::TooFewItems { size, items });
         }
         if size < self.include.len() {
             return Err(Error::TooManyIncluded { size, certain: self.include.len() });
         }
-        let mut repelling = size.min(items);
+
         if let Window::Sliding(width) | Window::Disjoint(width) = self.window {
-            check_setting("window", width as f64, "at least 1", width > 0)?;
+            check_at_least_one("window", width)?;
             check_setting("window", width as f64, "left out for refinement", !self.refine)?;
-            repelling = repelling.min(width);
         }
+        Ok(())
+    }
+
+    fn check_room(&self, kernel: &Kernel<'_>) -> Result<(), Error> {
+        let items = kernel.items();
+        let repelling = match self.window {
+            Window::All => self.count.min(items),
+            Window::Sliding(width) | Window::Disjoint(width) => self.count.min(items).min(width),
+        };
         let stored_columns = match (kernel.gram.feature_count(), self.window) {
             (Some(features), Window::Sliding(_)) => repelling.min(features),
             (Some(_), _) => 0,
             (None, _) => repelling,
         };
-        Ok(check_memory(
-            items,
-            stored_columns,
-            "pick fewer items, or use a window or cosine similarity",
-        )?)
+        let remedy = "pick fewer items, or use a window or cosine similarity";
+        Ok(check_memory(items, stored_columns, remedy)?)
     }
 }

@@ -1,13 +1,8 @@
 use std::cmp::Ordering;
 use std::collections::{BinaryHeap, HashMap};
 
-use linalg_core::simd;
-
-use super::{Select, Selection, Stop};
+use super::{Moments, Select, Selection, Until};
 use crate::{Error, Kernel};
-
-/// Below this, volume is lost in the rounding of relevance.
-const NEGLIGIBLE_DIVERSITY: f64 = 1e-12;
 
 /// A selection in the making, and the objective that it serves.
 ///
@@ -33,36 +28,29 @@ pub(super) struct Ranked {
 }
 
 impl<'a> Picks<'a> {
-    pub(super) fn new(settings: &'a Select<'a>, kernel: &'a Kernel<'a>) -> Self {
-        let mut picks = Self {
+    pub(super) fn new(settings: &'a Select<'a>, kernel: &'a Kernel<'a>) -> Result<Self, Error> {
+        let mut priors = match settings.scores {
+            None => vec![0.0; kernel.items()],
+            Some(scores) if settings.is_standardized => scores.to_vec(),
+            Some(scores) => Moments::of(scores)?.standardize(scores),
+        };
+        for (prior, &log_variance) in priors.iter_mut().zip(kernel.log_diagonal()) {
+            *prior = settings.prior(*prior, log_variance);
+        }
+        Ok(Self {
             settings,
             kernel,
-            priors: settings.scores.map_or_else(|| vec![0.0; kernel.len()], z_scores),
+            priors,
             selection: Selection {
                 indices: Vec::new(),
                 gains: Vec::new(),
-                stop: Stop::Count,
+                stop: Until::Count,
                 rank_reached: None,
             },
-            picked: vec![false; kernel.len()],
+            picked: vec![false; kernel.items()],
             copies: HashMap::new(),
             fingerprinted: 0,
-        };
-        if !picks.ignores_volume() {
-            let weight = (1.0 - settings.diversity) / picks.diversity();
-            for (prior, log_variance) in picks.priors.iter_mut().zip(kernel.log_diagonal()) {
-                *prior = weight * *prior + log_variance;
-            }
-        }
-        picks
-    }
-
-    pub(super) fn ignores_volume(&self) -> bool {
-        self.settings.diversity < NEGLIGIBLE_DIVERSITY && self.settings.until == Stop::Count
-    }
-
-    fn diversity(&self) -> f64 {
-        self.settings.diversity.max(NEGLIGIBLE_DIVERSITY)
+        })
     }
 
     pub(super) fn indices(&self) -> &[usize] {
@@ -70,12 +58,17 @@ impl<'a> Picks<'a> {
     }
 
     pub(super) fn is_complete(&self) -> bool {
-        self.selection.stop != Stop::Count || self.indices().len() == self.wanted()
+        self.selection.stop != Until::Count || self.indices().len() == self.wanted()
     }
 
     /// The next pinned item, while there is one.
     pub(super) fn next_pinned(&self) -> Option<usize> {
         self.settings.include.get(self.indices().len()).copied()
+    }
+
+    /// Whether the next pinned item was a greedy pick of an earlier run.
+    pub(super) fn is_replaying(&self) -> bool {
+        self.indices().len() + self.settings.replayed >= self.settings.include.len()
     }
 
     /// The items that can add volume, and are neither picked nor pinned.
@@ -89,21 +82,25 @@ impl<'a> Picks<'a> {
     /// Records a pick that keeps this log share of its variance.
     pub(super) fn push(&mut self, item: usize, log_share: f64) -> Result<(), Error> {
         let key = self.priors[item] + log_share;
-        if self.settings.until == Stop::NoGain && key < 0.0 && self.next_pinned().is_none() {
-            self.selection.stop = Stop::NoGain;
+        if self.settings.until == Until::NoGain && key < 0.0 && self.next_pinned().is_none() {
+            self.selection.stop = Until::NoGain;
             return Ok(());
         }
         self.picked[item] = true;
         self.selection.indices.push(item);
-        self.selection.gains.push(if self.ignores_volume() { key } else { self.diversity() * key });
+        self.selection.gains.push(self.settings.gain(key));
+        self.report()
+    }
+
+    pub(super) fn report(&self) -> Result<(), Error> {
         Ok(self.settings.progress.report("selecting", self.indices().len(), self.wanted())?)
     }
 
     /// Notes that no item adds volume, which ends the selection if the settings say so.
     pub(super) fn reach_rank(&mut self) {
         self.selection.rank_reached.get_or_insert(self.selection.indices.len());
-        if self.settings.until != Stop::Count {
-            self.selection.stop = Stop::Rank;
+        if self.settings.until != Until::Count {
+            self.selection.stop = Until::Rank;
         }
     }
 
@@ -122,7 +119,7 @@ impl<'a> Picks<'a> {
         if self.is_complete() {
             return Ok(());
         }
-        let log_share = if self.ignores_volume() { 0.0 } else { f64::NEG_INFINITY };
+        let log_share = if self.settings.ignores_volume() { 0.0 } else { f64::NEG_INFINITY };
         let unpicked = (0..self.priors.len()).filter(|&item| !self.picked[item]);
         let mut waiting: BinaryHeap<Ranked> =
             unpicked.map(|item| Ranked { key: self.priors[item], item }).collect();
@@ -154,27 +151,6 @@ impl<'a> Picks<'a> {
     fn wanted(&self) -> usize {
         self.settings.count.min(self.priors.len())
     }
-}
-
-/// Constant scores give zeros, and no scale overflows.
-fn z_scores(scores: &[f64]) -> Vec<f64> {
-    // Magnitudes sort as their bits do, and integer maxima vectorise.
-    let largest = simd::vectorized(
-        #[inline(always)]
-        || {
-            scores.iter().fold(f64::MIN_POSITIVE.to_bits(), |largest, score| {
-                largest.max(score.abs().to_bits())
-            })
-        },
-    );
-    let unit = f64::from_bits(largest).recip();
-    let origin = scores.first().map_or(0.0, |score| score * unit);
-    let mut values: Vec<f64> = scores.iter().map(|score| score * unit - origin).collect();
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter_mut().for_each(|value| *value -= mean);
-    let deviation = (simd::dot(&values, &values) / values.len() as f64).sqrt();
-    simd::scale(&mut values, if deviation > 0.0 { deviation.recip() } else { 0.0 });
-    values
 }
 
 impl Eq for Ranked {}

@@ -28,10 +28,15 @@ pub(crate) struct Sketch<'k, 'a> {
 
 impl<'k, 'a> Sketch<'k, 'a> {
     pub(crate) fn new(kernel: &'k Likelihood<'a>) -> Self {
+        Self::among(kernel, kernel.open.clone())
+    }
+
+    /// A sketch that looks only at some of the open items.
+    pub(crate) fn among(kernel: &'k Likelihood<'a>, residuals: Vec<Residual>) -> Self {
         Self {
             kernel,
             cholesky: kernel.conditioned(),
-            residuals: kernel.open.clone(),
+            residuals,
             rng: ChaCha8Rng::seed_from_u64(0),
         }
     }

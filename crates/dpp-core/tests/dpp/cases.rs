@@ -1,7 +1,7 @@
 //! Small inputs on which other libraries crash, hang or answer wrongly.
 
 use dpp_core::nalgebra::{DMatrix, DVector};
-use dpp_core::{CoreError, Dpp, Error, Kernel, Method, Sampling, Select, Stop, row_major};
+use dpp_core::{CoreError, Dpp, Error, Kernel, Method, Sampling, Select, Until, row_major};
 
 use crate::oracle::{self, LEVEL, Law, assert_close, enumerate, gaussian, minor, p_value};
 use crate::samplers::{METHODS, draw};
@@ -157,7 +157,7 @@ fn twenty_items_may_have_a_hundred_thousand_features() {
     );
     assert_eq!(
         Select::new(20)
-            .until(Stop::Rank)
+            .until(Until::Rank)
             .run(&Kernel::cosine(&features).unwrap())
             .unwrap()
             .indices
@@ -221,7 +221,7 @@ fn the_intermediate_sampler_reaches_a_size_above_the_natural_one() {
 fn a_tiny_identity_is_picked_whole() {
     assert_eq!(
         Select::new(3)
-            .until(Stop::Rank)
+            .until(Until::Rank)
             .run(&Kernel::dense(&diagonal(&[1e-11; 3])).unwrap())
             .unwrap()
             .indices,
@@ -233,8 +233,9 @@ fn a_tiny_identity_is_picked_whole() {
 fn rounding_in_a_large_kernel_is_not_picked() {
     for seed in 0..20 {
         let matrix = oracle::linear(&gaussian(40, 2, seed)) * 1e10;
-        let picks = Select::new(5).until(Stop::Rank).run(&Kernel::dense(&matrix).unwrap()).unwrap();
-        assert_eq!((picks.indices.len(), picks.stop), (2, Stop::Rank));
+        let picks =
+            Select::new(5).until(Until::Rank).run(&Kernel::dense(&matrix).unwrap()).unwrap();
+        assert_eq!((picks.indices.len(), picks.stop), (2, Until::Rank));
     }
 }
 
@@ -243,10 +244,10 @@ fn past_the_rank_it_stops_or_opens_a_window() {
     let features = gaussian(100, 8, 5).cast::<f32>();
     let kernel = Kernel::cosine(&features).unwrap();
     let (stopped, continued) = (
-        Select::new(20).until(Stop::Rank).run(&kernel).unwrap(),
+        Select::new(20).until(Until::Rank).run(&kernel).unwrap(),
         Select::new(20).run(&kernel).unwrap(),
     );
-    assert_eq!((stopped.indices.len(), stopped.stop), (8, Stop::Rank));
+    assert_eq!((stopped.indices.len(), stopped.stop), (8, Until::Rank));
     assert_eq!((continued.indices.len(), continued.rank_reached), (20, Some(8)));
     assert!(continued.gains.iter().all(|&gain| gain > -3.0));
 }

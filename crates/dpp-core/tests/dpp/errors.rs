@@ -1,4 +1,5 @@
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dpp_core::nalgebra::DMatrix;
 use dpp_core::{CoreError, Dpp, Error, Kernel, Sampling, Select, Step, Window, row_major};
@@ -14,12 +15,12 @@ fn bad_settings_are_named() {
     assert_eq!(message(Select::new(6)), "6 items were asked for, but there are only 5");
     assert_eq!(
         message(Select::new(2).diversity(f64::NAN)),
-        "the diversity is NaN, but must be between 0 and 1"
+        "the diversity is NaN, but must be from 0 to 1"
     );
     assert_eq!(message(Select::new(2).scores(&[1.0])), "there are 1 scores, but 5 are needed");
     assert_eq!(
         message(Select::new(2).include(&[5])),
-        "there is no item 5: the 5 items count from 0"
+        "there is no item 5: there are 5, counted from 0"
     );
     assert_eq!(message(Select::new(2).include(&[1, 1])), "item 1 is named twice");
     assert_eq!(
@@ -129,6 +130,19 @@ fn work_past_the_limits_is_refused_at_once() {
         Err(Error::Core(CoreError::TooLarge { .. }))
     ));
     assert!(Sampling::new().run(&dpp.with_size(5000).unwrap()).is_err());
+}
+
+#[test]
+fn a_huge_free_size_is_refused_without_sketching_all_the_items() {
+    let entries = AtomicUsize::new(0);
+    let narrow = |i: usize, j: usize| {
+        entries.fetch_add(1, Ordering::Relaxed);
+        f64::from(i == j)
+    };
+    let dpp = Dpp::new(Kernel::from_fn(300_000, narrow).unwrap()).unwrap();
+    assert!(matches!(Sampling::new().run(&dpp), Err(Error::Intractable { size: 150_000, .. })));
+    // The largest sketch that fits in memory would have 512 columns.
+    assert!(entries.load(Ordering::Relaxed) < 64 * 300_000);
 }
 
 #[test]

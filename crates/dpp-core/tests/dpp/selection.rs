@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use dpp_core::nalgebra::{DMatrix, DVector};
-use dpp_core::{Kernel, QueryMeasure, Select, Stop, Window, row_major};
+use dpp_core::{Kernel, QueryMeasure, Select, Similarity, Until, Window, row_major};
 
 use crate::oracle::{self, assert_close, gaussian, minor, residual};
 
@@ -48,7 +48,7 @@ fn greedy(
 #[test]
 fn every_window_and_kernel_follows_the_documented_rule() {
     for seed in 0..6 {
-        let features = gaussian(150, [5, 9, 26][seed as usize % 3], seed);
+        let features = gaussian(150, [5, 9, 40][seed as usize % 3], seed);
         let scores = gaussian(150, 1, seed + 100);
         let (linear, rbf) = (oracle::linear(&features), oracle::rbf(&features, 3.0));
         let kinds = [
@@ -75,6 +75,24 @@ fn every_window_and_kernel_follows_the_documented_rule() {
                         "seed {seed}, {window:?}, {diversity}"
                     );
                 }
+            }
+        }
+    }
+}
+
+#[test]
+fn few_columns_give_the_picks_of_the_same_rows_padded_with_zeros() {
+    // Narrow tables are swept whole, and wide ones searched lazily.
+    for (rows, columns) in [(63, 2), (64, 3), (129, 8), (5000, 12)] {
+        let (narrow, scores) = (gaussian(rows, columns, 11), gaussian(rows, 1, 12));
+        let wide = narrow.clone().resize_horizontally(200, 0.0);
+        for similarity in [Similarity::Cosine, Similarity::Linear, Similarity::Rbf] {
+            for diversity in [0.001, 0.5, 1.0] {
+                let settings = Select::new(40).scores(scores.as_slice()).diversity(diversity);
+                let [swept, lazy] = [&narrow, &wide]
+                    .map(|table| settings.run(&similarity.kernel(table, None).unwrap().0).unwrap());
+                assert_eq!(swept.indices, lazy.indices, "{columns}, {similarity:?}, {diversity}");
+                assert_close(swept.gains.iter().sum(), lazy.gains.iter().sum(), 1e-3);
             }
         }
     }
@@ -145,7 +163,7 @@ fn no_diversity_ranks_by_score() {
         .diversity(0.0)
         .run(&Kernel::cosine(&features).unwrap());
     assert_eq!(picks.unwrap().indices, expected[..20]);
-    let to_rank = Select::new(20).scores(scores.as_slice()).diversity(0.0).until(Stop::Rank);
+    let to_rank = Select::new(20).scores(scores.as_slice()).diversity(0.0).until(Until::Rank);
     assert_eq!(to_rank.run(&Kernel::cosine(&features).unwrap()).unwrap().indices, expected[..2]);
 }
 
@@ -164,8 +182,8 @@ fn a_window_wider_than_the_rank_keeps_picking() {
 fn the_mode_stops_when_no_item_raises_the_probability() {
     let matrix = oracle::rbf(&gaussian(40, 2, 7), 1.0) * 5.0;
     let mode =
-        Select::new(usize::MAX).until(Stop::NoGain).run(&Kernel::dense(&matrix).unwrap()).unwrap();
-    assert_eq!(mode.stop, Stop::NoGain);
+        Select::new(usize::MAX).until(Until::NoGain).run(&Kernel::dense(&matrix).unwrap()).unwrap();
+    assert_eq!(mode.stop, Until::NoGain);
     assert!(mode.gains.iter().all(|&gain| gain >= 0.0));
     assert_close(2.0 * mode.gains.iter().sum::<f64>(), minor(&matrix, &mode.indices).ln(), 1e-9);
     assert!((0..40).all(|item| residual(&matrix, &mode.indices, item) < 1.0));
@@ -220,7 +238,7 @@ fn the_youtube_kernel_has_the_published_entries_and_is_repaired_above_alpha_one(
     assert_close(volume(&kernel, &[1, 2]), 0.25 * (1.0 - (0.8 * (-2f64).exp()).powi(2)), 1e-12);
     // [[1, 3], [3, 1]] has eigenvalues 4 and -2, and so becomes 2 everywhere.
     let repaired = Kernel::youtube(&[1.0, 1.0], &[[7], [7]], 3.0, 0.5).unwrap();
-    let picks = Select::new(2).diversity(1.0).until(Stop::Rank).run(&repaired).unwrap();
+    let picks = Select::new(2).diversity(1.0).until(Until::Rank).run(&repaired).unwrap();
     assert_eq!(picks.indices.len(), 1);
     assert_close(picks.gains[0].exp(), 2.0, 1e-12);
 }
