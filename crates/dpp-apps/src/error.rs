@@ -6,11 +6,12 @@ pub enum Error {
     /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
     Core(#[from] linalg_core::Error),
-    /// A determinantal process could not be made or sampled.
+    /// The kernel has no set of the size asked for.
     #[error(transparent)]
-    Process(dpp_power::Error),
-    #[error("the {what} have {rows} rows and {columns} columns, but need at least one of each")]
-    Empty { what: &'static str, rows: usize, columns: usize },
+    Dpp(dpp_core::Error),
+    /// A Markov chain could not be run.
+    #[error(transparent)]
+    Power(dpp_power::Error),
     #[error("{asked} {what} were asked for, but the number must be from 1 to {limit}")]
     Count { what: &'static str, asked: usize, limit: usize },
     #[error("the kernel is zero on every row that was looked at")]
@@ -35,13 +36,10 @@ impl From<dpp_power::Error> for Error {
     fn from(error: dpp_power::Error) -> Self {
         match error {
             dpp_power::Error::Core(error) => Self::Core(error),
-            other => Self::Process(other),
+            dpp_power::Error::Dpp(error) => Self::Dpp(error),
+            other => Self::Power(other),
         }
     }
-}
-
-pub(crate) fn check_filled(what: &'static str, rows: usize, columns: usize) -> Result<(), Error> {
-    if rows > 0 && columns > 0 { Ok(()) } else { Err(Error::Empty { what, rows, columns }) }
 }
 
 pub(crate) fn check_count(what: &'static str, asked: usize, limit: usize) -> Result<(), Error> {
@@ -49,5 +47,7 @@ pub(crate) fn check_count(what: &'static str, asked: usize, limit: usize) -> Res
 }
 
 pub(crate) fn check_overflow(what: &'static str, values: &[f64]) -> Result<(), Error> {
-    if values.iter().all(|value| value.is_finite()) { Ok(()) } else { Err(Error::Overflow(what)) }
+    // With no early exit, the loop is vectorised.
+    let is_finite = values.iter().fold(true, |all, value| all & (value.abs() < f64::INFINITY));
+    if is_finite { Ok(()) } else { Err(Error::Overflow(what)) }
 }

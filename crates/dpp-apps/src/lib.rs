@@ -4,12 +4,13 @@ mod error;
 mod nystrom;
 mod outliers;
 mod prune;
-mod similarity;
+mod rows;
 
 pub use error::Error;
 pub use linalg_core::{Error as CoreError, Progress, Real, RowMatrix, Step, View, row_major};
-pub use nalgebra;
+
+pub use dpp_core::Similarity;
 pub use nystrom::{Approximation, Landmarks, Nystrom, NystromModel, Ridge};
 pub use outliers::{OutlierScores, Outliers};
 pub use prune::{Neurons, Prune, Pruned};
-pub use similarity::Similarity;
+pub use {dpp_core, dpp_power, linalg_core::nalgebra};

@@ -1,6 +1,8 @@
 //! Outlier scores: how likely each row is to be in a diverse set.
 
+use dpp_core::Kernel;
 use dpp_power::{Inclusion, PowerDpp};
+use linalg_core::checks::check_some;
 use linalg_core::{Progress, Real, View};
 
 use crate::error::check_count;
@@ -15,7 +17,7 @@ const STEPS: (usize, usize) = (400, 4000);
 
 /// Settings for scoring rows by their probability of being in a set S that is drawn in proportion
 /// to det(K_S)^p. Rows in a crowd share their chance, and a row that is like no other keeps its own.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Outliers<'a> {
     power: f64,
@@ -62,7 +64,7 @@ impl<'a> Outliers<'a> {
     pub fn new() -> Self {
         Self {
             power: Self::DEFAULT_POWER,
-            similarity: Similarity::default(),
+            similarity: Similarity::Rbf,
             bandwidth: None,
             size: None,
             seed: 0,
@@ -106,18 +108,21 @@ impl<'a> Outliers<'a> {
     /// # Errors
     /// If a value is not finite, the power is negative, the kernel is zero or invalid, a given
     /// size is past its rank, or the call is cancelled.
-    pub fn score<'p, T: Real>(
-        &self,
-        points: impl Into<View<'p, T>>,
-    ) -> Result<OutlierScores, Error> {
-        let (kernel, bandwidth) = self.similarity.kernel(points.into(), self.bandwidth)?;
-        let rows = kernel.len();
+    pub fn run<'p, T: Real>(&self, points: impl Into<View<'p, T>>) -> Result<OutlierScores, Error> {
+        let points = points.into();
+        check_some("points", points.nrows().min(points.ncols()))?;
+        let (kernel, bandwidth) = self.similarity.kernel(points, self.bandwidth)?;
+        self.score(kernel, bandwidth)
+    }
+
+    fn score(&self, kernel: Kernel<'_>, bandwidth: Option<f64>) -> Result<OutlierScores, Error> {
+        let rows = kernel.items();
         let size = match self.size {
             Some(size) => size,
             None => clear_rank(&kernel, (rows / 3).clamp(2, USUAL_SIZE).min(rows), self.progress)?,
         };
         check_count("rows in a set", size, rows)?;
-        let dpp = PowerDpp::new(kernel, self.power)?.with_size(size)?;
+        let dpp = PowerDpp::with_progress(kernel, self.power, self.progress)?.with_size(size)?;
         let steps = (ROW_STEPS / rows).clamp(STEPS.0, STEPS.1).max(20 * size);
         let scores =
             Inclusion::new().steps(steps).seed(self.seed).progress(self.progress).run(&dpp)?;

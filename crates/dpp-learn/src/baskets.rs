@@ -1,5 +1,4 @@
-use crate::CoreError;
-use linalg_core::checks::{check_memory, check_setting};
+use linalg_core::checks::{check_index, check_memory, check_setting, check_some};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -40,11 +39,14 @@ impl Baskets {
             members.extend_from_slice(&set);
             bounds.push(members.len());
         }
+        Self::merged(items, &members, &bounds)
+    }
+
+    /// From checked sets that lie end to end.
+    fn merged(items: usize, members: &[usize], bounds: &[usize]) -> Result<Self, Error> {
         let mut sets: Vec<&[usize]> =
             bounds.windows(2).map(|ends| &members[ends[0]..ends[1]]).collect();
-        if sets.is_empty() {
-            return Err(Error::NoBaskets);
-        }
+        check_some("baskets", sets.len())?;
         sets.sort_unstable_by_key(|&set| (set.len(), set));
         let mut merged = Self {
             items,
@@ -140,13 +142,9 @@ impl Baskets {
 pub(crate) fn make_set(basket: &mut Vec<usize>, items: usize, index: usize) -> Result<(), Error> {
     basket.sort_unstable();
     basket.dedup();
-    match basket.last() {
-        Some(&item) if item >= items => {
-            Err(CoreError::NoSuch { what: "item", index: item, count: items }.into())
-        }
-        _ if basket.len() > MAX_BASKET => {
-            Err(Error::BasketTooLarge { basket: index, size: basket.len() })
-        }
-        _ => Ok(()),
+    basket.last().map_or(Ok(()), |&last| check_index("item", last, items))?;
+    if basket.len() > MAX_BASKET {
+        return Err(Error::BasketTooLarge { basket: index, size: basket.len() });
     }
+    Ok(())
 }

@@ -13,11 +13,11 @@ const BLOCK: usize = 256;
 /// A kernel diag(d) + FMFᵀ, whose M has a positive semi-definite symmetric part.
 #[derive(Debug, Clone)]
 pub(crate) struct Conditioner {
-    own: Vec<f64>,
+    pub(crate) own: Vec<f64>,
     /// Fᵀ.
-    columns: RowMatrix,
+    pub(crate) columns: RowMatrix,
     /// M.
-    core: RowMatrix,
+    pub(crate) core: RowMatrix,
     /// The kernel's whole diagonal.
     alone: Vec<f64>,
 }

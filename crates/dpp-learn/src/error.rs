@@ -8,10 +8,10 @@ pub enum Error {
     /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
     Core(#[from] linalg_core::Error),
+    /// The kernel has no set of the size asked for.
     #[error(transparent)]
     Dpp(dpp_core::Error),
-    #[error("there are no baskets")]
-    NoBaskets,
+
     #[error("every basket is empty, so there is nothing to learn")]
     OnlyEmptyBaskets,
     #[error("one basket cannot be split into two sets of baskets")]
@@ -31,7 +31,7 @@ pub enum Error {
     #[error("a basket has determinant zero under the kernel, so no exponent explains it")]
     SingularBasket,
     #[error("every exponent explains these baskets equally well")]
-    UnidentifiedExponent,
+    UnidentifiedPower,
 }
 
 impl From<dpp_core::Error> for Error {

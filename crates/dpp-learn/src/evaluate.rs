@@ -1,6 +1,6 @@
 //! A model's quality on held-out baskets, beside its baselines.
 
-use linalg_core::checks::{check_length, check_setting};
+use linalg_core::checks::{check_at_least_one, check_length};
 use linalg_core::{Progress, parallel};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::index;
@@ -107,7 +107,7 @@ impl<'a> Evaluate<'a> {
     pub fn run(&self, model: &Model, train: &Baskets, test: &Baskets) -> Result<Evaluation, Error> {
         check_length("items in the training catalogue", train.items(), model.items())?;
         let limit = self.queries.unwrap_or((20_000_000 / model.items().max(1)).max(4000));
-        check_setting("number of queries", limit as f64, "at least 1", limit > 0)?;
+        check_at_least_one("number of queries", limit)?;
         let log_likelihood = model.log_likelihood(test)?;
         let (independent, independent_non_empty) = independent_items(train, test)?;
 
@@ -154,7 +154,7 @@ impl<'a> Evaluate<'a> {
 
 /// The log-likelihood of independent items, without and with the condition that there is an item.
 fn independent_items(train: &Baskets, test: &Baskets) -> Result<(f64, f64), Error> {
-    let model = Model::independent(train)?;
+    let model = Model::independent(train);
     let (mean, log_empty) = (model.log_likelihood(test)?, model.log_probability(&[])?);
     let (smallest, count) = test.get(0);
     let empty = if smallest.is_empty() { count / test.len() as f64 } else { 0.0 };

@@ -9,9 +9,10 @@ use linalg_core::{Convergence, Lbfgs, Objective, RowMatrix};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
+use crate::checkpoints::{Trail, minimize};
 use crate::likelihood::log_likelihood;
 use crate::weights::Weights;
-use crate::{Baskets, Error, Kind, Learn, Model};
+use crate::{Baskets, Checkpoint, Error, Kind, Learn, Model};
 
 /// The largest catalogue for a full kernel.
 const MAX_FULL: usize = 2000;
@@ -58,7 +59,7 @@ pub(crate) fn fit(
     settings: &Learn<'_>,
     kind: Kind,
     baskets: &Baskets,
-) -> Result<(Model, Convergence), Error> {
+) -> Result<(Model, Convergence, Vec<Checkpoint>), Error> {
     let plan = Plan::new(settings, kind, baskets)?;
     // The optimiser's history and the threads' gradients are each as large as the factor.
     let columns = 24 * (plan.rank + 2 * plan.skew_rank + 1);
@@ -78,14 +79,13 @@ pub(crate) fn fit(
         max_iterations: settings.max_iterations.unwrap_or(2000),
     };
     // The signs of a kernel's cycles make local optima, and a small problem can afford to look round.
-
     let starts = if settings.max_iterations.is_some() { 1 } else { (50_000 / size).clamp(1, 6) };
     let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
     let mut descend = |problem: &Problem<'_>| {
         let mut point = problem.start(&mut rng);
-        let convergence = lbfgs.minimize(problem, &mut point, settings.progress)?;
+        let (convergence, trail) = minimize(lbfgs, problem, &mut point, settings)?;
         let value = if starts > 1 { problem.evaluate(&point, &mut point.clone()) } else { 0.0 };
-        Ok::<_, Error>((value, point, convergence))
+        Ok::<_, Error>((value, point, convergence, trail))
     };
     let mut best = descend(&problem)?;
     for _ in 1..starts {
@@ -93,18 +93,17 @@ pub(crate) fn fit(
             first.0.total_cmp(&second.0)
         });
     }
-    let (_, point, convergence) = best;
-    let model = Model::from_weights(problem.weights(&point))?;
+    let fitted = problem.finish(&best.1, best.2, best.3)?;
     // The large direction adds one item to every basket, which hides sets that come in pairs.
     if kind == Kind::Nonsymmetric && settings.max_iterations.is_none() && size <= 200_000 {
         let plain = Problem::new(baskets, plan, false);
-        let (_, point, convergence) = descend(&plain)?;
-        let other = Model::from_weights(plain.weights(&point))?;
-        if other.log_likelihood(baskets)? > model.log_likelihood(baskets)? {
-            return Ok((other, convergence));
+        let (_, point, convergence, trail) = descend(&plain)?;
+        let other = plain.finish(&point, convergence, trail)?;
+        if other.0.log_likelihood(baskets)? > fitted.0.log_likelihood(baskets)? {
+            return Ok(other);
         }
     }
-    Ok((model, convergence))
+    Ok(fitted)
 }
 
 /// One item's units. The optimiser sees x divided by `step`, which evens out the curvature.
@@ -180,6 +179,16 @@ impl<'a> Problem<'a> {
             point.extend(self.columns.iter().map(draw));
         }
         point
+    }
+
+    fn finish(
+        &self,
+        point: &[f64],
+        convergence: Convergence,
+        trail: Trail<Vec<f64>>,
+    ) -> Result<(Model, Convergence, Vec<Checkpoint>), Error> {
+        let model = |point: &[f64]| Model::from_weights(self.weights(point));
+        Ok((model(point)?, convergence, trail.models(|point| model(point))?))
     }
 
     fn weights(&self, point: &[f64]) -> Weights {

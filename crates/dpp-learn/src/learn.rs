@@ -1,7 +1,8 @@
-use linalg_core::checks::check_setting;
+use linalg_core::checks::{check_at_least_one, check_non_negative};
 use linalg_core::{Convergence, Progress};
 
-use crate::{Baskets, Error, Model, factored};
+use crate::methods::{em, fixed_size, moments, picard};
+use crate::{Baskets, Checkpoint, Error, Model, factored};
 
 /// A family of kernels, and the way to fit it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +35,7 @@ pub struct Learn<'a> {
     pub(crate) max_iterations: Option<usize>,
     pub(crate) tolerance: Option<f64>,
     pub(crate) seed: u64,
+    pub(crate) checkpoints: bool,
     pub(crate) progress: Progress<'a>,
 }
 
@@ -49,6 +51,8 @@ pub struct Fit {
     pub convergence: Convergence,
     /// The mean log-probability of the training baskets.
     pub log_likelihood: f64,
+    /// The models on the way to this one, if [`Learn::checkpoints`] asked for them.
+    pub checkpoints: Vec<Checkpoint>,
 }
 
 impl<'a> Learn<'a> {
@@ -91,6 +95,11 @@ impl<'a> Learn<'a> {
         Self { seed, ..self }
     }
 
+    /// Keeps the models after 1, 2, 4 and so on steps in [`Fit::checkpoints`], for a learning curve.
+    pub fn checkpoints(self, checkpoints: bool) -> Self {
+        Self { checkpoints, ..self }
+    }
+
     /// A callback that watches the fit, and may cancel it.
     pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
         Self { progress: progress.into(), ..self }
@@ -102,25 +111,27 @@ impl<'a> Learn<'a> {
     /// # Errors
     /// If a setting is out of range, every basket is empty, the catalogue is too large for the
     /// kind, or the fit is cancelled.
-    pub fn run(&self, baskets: &Baskets) -> Result<Fit, Error> {
+    pub fn fit(&self, baskets: &Baskets) -> Result<Fit, Error> {
         self.check(baskets)?;
         let kind = self.kind.unwrap_or(Kind::Nonsymmetric);
-        let (model, convergence) = match kind {
+        let (model, convergence, checkpoints) = match kind {
             Kind::Full | Kind::LowRank | Kind::Nonsymmetric => factored::fit(self, kind, baskets)?,
-            Kind::Picard => crate::methods::picard::fit(self, baskets)?,
-            Kind::Em => crate::methods::em::fit(self, baskets)?,
-            Kind::Moments => crate::methods::moments::fit(self, baskets)?,
-            Kind::FixedSize => crate::methods::fixed_size::fit(self, baskets)?,
+            Kind::Picard => picard::fit(self, baskets)?,
+            Kind::Em => em::fit(self, baskets)?,
+            Kind::Moments => {
+                let (model, convergence) = moments::fit(self, baskets)?;
+                (model, convergence, Vec::new())
+            }
+            Kind::FixedSize => fixed_size::fit(self, baskets)?,
         };
-        Ok(Fit { log_likelihood: model.log_likelihood(baskets)?, model, kind, convergence })
+        let log_likelihood = model.log_likelihood(baskets)?;
+        Ok(Fit { model, kind, convergence, log_likelihood, checkpoints })
     }
 
     pub(crate) fn check(&self, baskets: &Baskets) -> Result<(), Error> {
-        check_setting("rank", 0.0, "at least 1", self.rank != Some(0))?;
-        for (name, value) in [("penalty", self.penalty), ("tolerance", self.tolerance)] {
-            let value = value.unwrap_or(0.0);
-            check_setting(name, value, "finite and at least 0", value.is_finite() && value >= 0.0)?;
-        }
+        check_at_least_one("rank", self.rank.unwrap_or(1))?;
+        check_non_negative("penalty", self.penalty.unwrap_or(0.0))?;
+        check_non_negative("tolerance", self.tolerance.unwrap_or(0.0))?;
         if baskets.largest() == 0 { Err(Error::OnlyEmptyBaskets) } else { Ok(()) }
     }
 }

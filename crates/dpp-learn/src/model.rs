@@ -17,17 +17,26 @@ use crate::{Baskets, Error};
 ///
 /// Items whose rows of V are alike exclude each other. Items that the skew part links attract.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Parts", into = "Parts")
+    serde(try_from = "crate::saved::ModelParts", into = "crate::saved::ModelParts")
 )]
 pub struct Model {
     weights: Weights,
     /// The probability of each size, if that is set apart from the kernel.
     sizes: Option<Vec<f64>>,
-    /// Made by the first recommendation, for all that follow.
-    recommender: OnceLock<Option<Conditioner>>,
+    kept: Kept,
+}
+
+/// What the first call that needs it works out, for all that follow.
+#[derive(Debug, Clone, Default)]
+struct Kept {
+    likelihood: OnceLock<Conditioner>,
+    marginal: OnceLock<Option<Conditioner>>,
+    log_normalizer: OnceLock<f64>,
+    /// For each size, the logarithm of its determinants' sum over its share.
+    log_normalizers: OnceLock<Vec<Result<f64, Error>>>,
 }
 
 impl Model {
@@ -46,8 +55,11 @@ impl Model {
     /// # Errors
     /// Unless the matrix is symmetric and positive semi-definite.
     pub fn from_kernel<'a>(kernel: impl Into<View<'a, f64>>) -> Result<Self, Error> {
-        let kernel = kernel.into();
-        let items = Dpp::new(Kernel::dense(kernel)?)?.len();
+        Self::decompose(kernel.into())
+    }
+
+    fn decompose(kernel: View<'_, f64>) -> Result<Self, Error> {
+        let items = Dpp::new(Kernel::dense(kernel)?)?.items();
         // On a unit diagonal, rare items keep their digits beside common ones.
         let roots: Vec<f64> = (0..items).map(|i| kernel[(i, i)].max(0.0).sqrt()).collect();
         let unit = RowMatrix::from_fn(items, items, |i, j| {
@@ -63,11 +75,10 @@ impl Model {
 
     /// Independent items, each as frequent as in `baskets`. A count of none, or of all, is moved
     /// by half a basket.
-    ///
-    /// # Errors
-    /// None for now: valid baskets always have such a model.
-    pub fn independent(baskets: &Baskets) -> Result<Self, Error> {
-        Self::new(&baskets.odds(), &RowMatrix::zeros(baskets.items(), 0))
+    pub fn independent(baskets: &Baskets) -> Self {
+        let factor = RowMatrix::zeros(baskets.items(), 0);
+        let weights = Weights { diagonal: baskets.odds(), factor, rank: 0 };
+        Self { weights, sizes: None, kept: Kept::default() }
     }
 
     pub(crate) fn from_weights(weights: Weights) -> Result<Self, Error> {
@@ -76,7 +87,7 @@ impl Model {
         check_memory(weights.width(), weights.width(), "use a lower rank")?;
         let largest = weights.factor.view().largest_magnitude()?;
         check_setting("factor's largest entry", largest, "below 1e100", largest < 1e100)?;
-        Ok(Self { weights, sizes: None, recommender: OnceLock::new() })
+        Ok(Self { weights, sizes: None, kept: Kept::default() })
     }
 
     /// Sets the skew part to BCᵀ - CBᵀ.
@@ -120,7 +131,7 @@ impl Model {
         let largest = shares.iter().rposition(|&share| share > 0.0).unwrap_or(0);
         let fits = largest <= self.items();
         check_setting("largest size", largest as f64, "at most the number of items", fits)?;
-        Ok(Self { sizes: Some(shares[..=largest].to_vec()), recommender: OnceLock::new(), ..self })
+        Ok(Self { sizes: Some(shares[..=largest].to_vec()), kept: Kept::default(), ..self })
     }
 
     /// The size of the catalogue.
@@ -150,31 +161,33 @@ impl Model {
 
     /// V, B and C, each with a row for each item.
     pub fn factors(&self) -> [DMatrix<f64>; 3] {
-        self.factor_rows().map(|factor| factor.to_matrix())
-    }
-
-    fn factor_rows(&self) -> [RowMatrix; 3] {
         self.weights.parts().map(|columns| {
             let entry = |i, j| self.weights.factor[(i, columns.start + j)];
-            RowMatrix::from_fn(self.items(), columns.len(), entry)
+            DMatrix::from_fn(self.items(), columns.len(), entry)
         })
+    }
+
+    /// The share of each size of basket, if [that is set](Self::with_sizes).
+    pub fn sizes(&self) -> Option<&[f64]> {
+        self.sizes.as_deref()
     }
 
     pub(crate) fn weights(&self) -> &Weights {
         &self.weights
     }
 
-    pub(crate) fn has_sizes(&self) -> bool {
-        self.sizes.is_some()
+    /// The kernel whose gains are in proportion to the probability of being the one next item.
+    pub(crate) fn next_items(&self) -> &Conditioner {
+        self.kept.likelihood.get_or_init(|| Conditioner::of_likelihood(&self.weights))
     }
 
     /// The kernel whose gains rank recommendations.
     pub(crate) fn recommender(&self) -> Result<&Conditioner, Error> {
-        let make = || match self.sizes {
-            Some(_) => Some(Conditioner::of_likelihood(&self.weights)),
-            None => Conditioner::of_marginal(&self.weights),
-        };
-        self.recommender.get_or_init(make).as_ref().ok_or(Error::IllConditioned)
+        if self.sizes.is_some() {
+            return Ok(self.next_items());
+        }
+        let marginal = self.kept.marginal.get_or_init(|| Conditioner::of_marginal(&self.weights));
+        marginal.as_ref().ok_or(Error::IllConditioned)
     }
 
     /// One entry of L.
@@ -189,7 +202,7 @@ impl Model {
     ///
     /// # Errors
     /// If it would not fit in memory.
-    pub fn kernel(&self) -> Result<DMatrix<f64>, Error> {
+    pub fn to_matrix(&self) -> Result<DMatrix<f64>, Error> {
         check_memory(self.items(), self.items(), "use the factors, or single entries")?;
         Ok(self.weights.dense().to_matrix())
     }
@@ -240,17 +253,23 @@ impl Model {
 
     fn mean_log_normalizer(&self, baskets: &Baskets) -> Result<f64, Error> {
         let Some(shares) = &self.sizes else {
-            let value = log_normalizer(&self.weights).0;
+            let value = *self.kept.log_normalizer.get_or_init(|| log_normalizer(&self.weights).0);
             return if value.is_finite() { Ok(value) } else { Err(Error::IllConditioned) };
         };
-        let mut counts = vec![0.0; baskets.largest() + 1];
-        baskets.iter().for_each(|(basket, count)| counts[basket.len()] += count);
-        let (dpp, total, mut sum) = (self.at_any_size()?, shares.iter().sum::<f64>(), 0.0);
-        for (size, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
-            let Some(share) = shares.get(size).filter(|&&share| share > 0.0) else {
-                return Ok(f64::INFINITY);
+        let by_size = self.kept.log_normalizers.get_or_init(|| {
+            let (dpp, total) = (self.at_any_size(), shares.iter().sum::<f64>());
+            let of_size = |(size, &share): (usize, &f64)| -> Result<f64, Error> {
+                if share == 0.0 {
+                    return Ok(f64::INFINITY);
+                }
+                let dpp = dpp.as_ref().map_err(Error::clone)?;
+                Ok(dpp.with_size(size)?.log_partition()? - (share / total).ln())
             };
-            sum += count * (dpp.with_size(size)?.log_partition()? - (share / total).ln());
+            shares.iter().enumerate().map(of_size).collect()
+        });
+        let mut sum = 0.0;
+        for (basket, count) in baskets.iter() {
+            sum += count * by_size.get(basket.len()).cloned().unwrap_or(Ok(f64::INFINITY))?;
         }
         Ok(sum / baskets.len() as f64)
     }
@@ -260,37 +279,5 @@ impl PartialEq for Model {
     fn eq(&self, other: &Self) -> bool {
         (self.rank(), self.diagonal(), self.weights.factor.as_slice(), &self.sizes)
             == (other.rank(), other.diagonal(), other.weights.factor.as_slice(), &other.sizes)
-    }
-}
-
-/// A model as it is stored.
-#[cfg(feature = "serde")]
-#[derive(serde::Serialize, serde::Deserialize)]
-struct Parts {
-    diagonal: Vec<f64>,
-    v: RowMatrix,
-    b: RowMatrix,
-    c: RowMatrix,
-    sizes: Option<Vec<f64>>,
-}
-
-#[cfg(feature = "serde")]
-impl From<Model> for Parts {
-    fn from(model: Model) -> Self {
-        let [v, b, c] = model.factor_rows();
-        Self { diagonal: model.weights.diagonal, v, b, c, sizes: model.sizes }
-    }
-}
-
-#[cfg(feature = "serde")]
-impl TryFrom<Parts> for Model {
-    type Error = Error;
-
-    fn try_from(parts: Parts) -> Result<Self, Error> {
-        let model = Self::new(&parts.diagonal, &parts.v)?.with_skew(&parts.b, &parts.c)?;
-        match parts.sizes {
-            Some(shares) => model.with_sizes(&shares),
-            None => Ok(model),
-        }
     }
 }

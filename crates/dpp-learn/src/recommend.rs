@@ -12,7 +12,7 @@ impl Model {
     /// # Errors
     /// If an item does not exist, or the basket has probability zero.
     pub fn next_item_probabilities(&self, basket: &[usize]) -> Result<Vec<f64>, Error> {
-        self.gains(&Conditioner::of_likelihood(self.weights()), basket).map(normalized)
+        self.gains(self.next_items(), basket).map(normalized)
     }
 
     /// The `count` items likeliest to join `basket`, best first, and of equals the lower item
@@ -27,7 +27,7 @@ impl Model {
     /// computed.
     pub fn recommend(&self, basket: &[usize], count: usize) -> Result<Vec<(usize, f64)>, Error> {
         let gains = self.gains(self.recommender()?, basket)?;
-        let chances = if self.has_sizes() { normalized(gains) } else { gains };
+        let chances = if self.sizes().is_some() { normalized(gains) } else { gains };
         let possible = chances.into_iter().enumerate().filter(|&(_, chance)| chance > 0.0);
         let mut best: Vec<_> = possible.map(|(item, chance)| (item, chance.min(1.0))).collect();
         let order = |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));

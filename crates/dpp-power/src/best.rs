@@ -31,7 +31,7 @@ pub struct Best {
     /// The items, in ascending order.
     pub set: Vec<usize>,
     /// ln det(L_S).
-    pub log_determinant: f64,
+    pub log_det: f64,
 }
 
 impl Default for BestSubset<'_> {
@@ -78,7 +78,7 @@ impl<'a> BestSubset<'a> {
                 state.walk(&level, state.sweep_length(), &mut rng);
             }
             let found = polish(dpp, &mut state)?;
-            if found.log_determinant > best.log_determinant + LEAST_GAIN {
+            if found.log_det > best.log_det + LEAST_GAIN {
                 best = found;
             }
         }
@@ -89,7 +89,7 @@ impl<'a> BestSubset<'a> {
 /// Gives each place in turn to the best item of its group, until a whole pass gains nothing.
 fn polish(dpp: &PowerDpp<'_>, state: &mut State<'_>) -> Result<Best, Error> {
     loop {
-        let before = state.log_determinant();
+        let before = state.log_det();
         for _ in 0..state.open().len() {
             let removed = state.remove(0);
             let best =
@@ -98,9 +98,9 @@ fn polish(dpp: &PowerDpp<'_>, state: &mut State<'_>) -> Result<Best, Error> {
             state.add(added);
         }
         state.check()?;
-        let log_determinant = state.log_determinant();
-        if log_determinant <= before + LEAST_GAIN {
-            return Ok(Best { set: state.sorted(), log_determinant });
+        let log_det = state.log_det();
+        if log_det <= before + LEAST_GAIN {
+            return Ok(Best { set: state.sorted(), log_det });
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::{Error, PowerDpp};
 /// let kernel = Kernel::rbf(row_major(&[0.0, 0.1, 1.0, 2.0], 4, 1)?, 1.0)?;
 /// let dpp = PowerDpp::new(kernel, 2.0)?.with_size(2)?;
 /// let mut chain = Chain::from_set(&dpp, &[0, 1], 7)?;
-/// chain.advance(100)?;
+/// chain.metropolis(100)?;
 /// assert_eq!(chain.members().len(), 2);
 /// # Ok::<(), dpp_power::Error>(())
 /// ```
@@ -51,7 +51,7 @@ impl<'a> Chain<'a> {
     ///
     /// # Errors
     /// If the kernel proves invalid, or the set grows too large.
-    pub fn advance(&mut self, steps: usize) -> Result<usize, Error> {
+    pub fn metropolis(&mut self, steps: usize) -> Result<usize, Error> {
         let accepted = self.state.metropolis(steps, &mut self.rng);
         self.state.check().map(|()| accepted)
     }
@@ -72,7 +72,7 @@ impl<'a> Chain<'a> {
     }
 
     /// ln det(L_S) for the current set.
-    pub fn log_determinant(&self) -> f64 {
-        self.state.log_determinant()
+    pub fn log_det(&self) -> f64 {
+        self.state.log_det()
     }
 }

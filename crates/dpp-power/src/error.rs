@@ -20,7 +20,7 @@ pub enum Error {
     QuotasUnmet { size: usize, most: usize },
     #[error("the start has probability zero: it is singular, or breaks a size, quota or condition")]
     ImpossibleStart,
-    #[error("a set may hold at most {} items: fix a smaller size", PowerDpp::MOST_MEMBERS)]
+    #[error("a set may hold at most {} items: fix a smaller size", PowerDpp::MAX_MEMBERS)]
     SetTooLarge,
     #[error("{0} needs a fixed size or quotas")]
     FreeSize(&'static str),

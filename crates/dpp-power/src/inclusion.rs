@@ -60,7 +60,7 @@ impl<'a> Inclusion<'a> {
             ladder.sweep()?;
         }
 
-        let (mut probabilities, share) = (vec![0.0; dpp.len()], (sweeps as f64).recip());
+        let (mut probabilities, share) = (vec![0.0; dpp.items()], (sweeps as f64).recip());
         for sweep in 0..sweeps {
             // Trades and regrowth cross the barriers that single exchanges cannot.
             if rungs.levels.len() > 1 || dpp.quotas.is_some() {

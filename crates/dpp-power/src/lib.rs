@@ -11,9 +11,11 @@ mod state;
 
 pub use best::{Best, BestSubset};
 pub use chain::Chain;
-pub use dpp_core::{CoreError, Kernel, Progress, Step, row_major};
+pub use dpp_core::{CoreError, Kernel, Progress, Step, nalgebra, row_major};
 pub use error::Error;
 pub use inclusion::Inclusion;
 pub use model::PowerDpp;
-pub use partition::{Estimate, LogBounds, Partition};
+pub use partition::{Estimate, Partition};
 pub use sample::{Diagnostic, Draws, Sampling};
+pub use stable_poly::LogRange;
+pub use {dpp_core, stable_poly};

@@ -1,7 +1,7 @@
 //! The distribution itself.
 
-use crate::CoreError;
 use dpp_core::{Error as KernelError, Kernel, Progress};
+use linalg_core::checks::{check_length, check_setting};
 use stable_poly::PartitionMatroid;
 
 use crate::Error;
@@ -22,18 +22,27 @@ pub struct PowerDpp<'a> {
 
 impl<'a> PowerDpp<'a> {
     /// The most items that a set may hold.
-    pub const MOST_MEMBERS: usize = 2048;
+    pub const MAX_MEMBERS: usize = 2048;
 
     /// The process over sets of every size.
     ///
     /// # Errors
     /// Unless the power is between 0 and 10⁶, and a dense kernel is positive semi-definite.
     pub fn new(kernel: Kernel<'a>, power: f64) -> Result<Self, Error> {
-        if !(0.0..=1e6).contains(&power) {
-            let requirement = "between 0 and 1e6";
-            return Err(CoreError::Setting { name: "power", value: power, requirement }.into());
-        }
-        let kernel = kernel.verify(Progress::default())?;
+        Self::with_progress(kernel, power, Progress::default())
+    }
+
+    /// As [`Self::new`], with a callback that watches the check of a dense kernel and can cancel it.
+    ///
+    /// # Errors
+    /// As for [`Self::new`], or if it is cancelled.
+    pub fn with_progress<'w>(
+        kernel: Kernel<'a>,
+        power: f64,
+        progress: impl Into<Progress<'w>>,
+    ) -> Result<Self, Error> {
+        check_setting("power", power, "between 0 and 1e6", (0.0..=1e6).contains(&power))?;
+        let kernel = kernel.verify(progress.into())?;
         Ok(Self { kernel, power, included: Vec::new(), size: None, quotas: None })
     }
 
@@ -51,10 +60,7 @@ impl<'a> PowerDpp<'a> {
     /// # Errors
     /// Unless each item has a group, and each group a quota that it can fill.
     pub fn with_quotas(&self, groups: &[usize], quotas: &[usize]) -> Result<Self, Error> {
-        if groups.len() != self.len() {
-            let (found, expected) = (groups.len(), self.len());
-            return Err(CoreError::Length { what: "items with a group", found, expected }.into());
-        }
+        check_length("items with a group", groups.len(), self.items())?;
         let quotas = PartitionMatroid::new(groups, quotas)?;
         Self { size: Some(quotas.size()), quotas: Some(quotas), ..self.clone() }.checked()
     }
@@ -66,7 +72,7 @@ impl<'a> PowerDpp<'a> {
     pub fn given(&self, include: &[usize], exclude: &[usize]) -> Result<Self, Error> {
         let included = [&self.included, include].concat();
         self.kernel.check_items(&[&included, exclude].concat())?;
-        let mut log_quality = vec![0.0; self.len()];
+        let mut log_quality = vec![0.0; self.items()];
         exclude.iter().for_each(|&item| log_quality[item] = f64::NEG_INFINITY);
         let kernel = self.kernel.clone().with_log_quality(&log_quality)?;
         let given = Self { kernel, included, ..self.clone() }.checked()?;
@@ -78,13 +84,8 @@ impl<'a> PowerDpp<'a> {
     }
 
     /// The number of items.
-    pub fn len(&self) -> usize {
-        self.kernel.len()
-    }
-
-    /// Whether there are no items.
-    pub fn is_empty(&self) -> bool {
-        self.kernel.is_empty()
+    pub fn items(&self) -> usize {
+        self.kernel.items()
     }
 
     /// The exponent p.
@@ -108,7 +109,7 @@ impl<'a> PowerDpp<'a> {
         }
         self.kernel.check_among(set, Progress::default())?;
         let span = Span::of(&self.kernel, set);
-        Ok(span.map_or(f64::NEG_INFINITY, |span| self.power * span.log_determinant()))
+        Ok(span.map_or(f64::NEG_INFINITY, |span| self.power * span.log_det()))
     }
 
     /// Whether a set has the size, the quotas and the included items.
@@ -121,14 +122,14 @@ impl<'a> PowerDpp<'a> {
 
     /// Without quotas every item is in group 0.
     pub(crate) fn group_of(&self, item: usize) -> usize {
-        self.quotas.as_ref().map_or(0, |quotas| quotas.parts()[item])
+        self.quotas.as_ref().map_or(0, |quotas| quotas.groups()[item])
     }
 
     /// How many more items each group may add to a set.
     pub(crate) fn vacancies(&self, set: &[usize]) -> Vec<usize> {
         let mut left = match &self.quotas {
             Some(quotas) => quotas.quotas().to_vec(),
-            None => vec![self.size.unwrap_or(self.len())],
+            None => vec![self.size.unwrap_or(self.items())],
         };
         for group in set.iter().map(|&item| self.group_of(item)) {
             left[group] = left[group].saturating_sub(1);
@@ -141,11 +142,11 @@ impl<'a> PowerDpp<'a> {
         let mut open: Vec<bool> =
             self.kernel.log_diagonal().iter().map(|log| log.is_finite()).collect();
         self.included.iter().for_each(|&item| open[item] = false);
-        (0..self.len()).filter(|&item| open[item]).collect()
+        (0..self.items()).filter(|&item| open[item]).collect()
     }
 
     fn checked(self) -> Result<Self, Error> {
-        let (items, certain) = (self.len(), self.included.len());
+        let (items, certain) = (self.items(), self.included.len());
         for (group, &quota) in self.quotas.iter().flat_map(|quotas| quotas.quotas()).enumerate() {
             let included =
                 self.included.iter().filter(|&&item| self.group_of(item) == group).count();
@@ -156,7 +157,7 @@ impl<'a> PowerDpp<'a> {
         match self.size.unwrap_or(certain) {
             size if size > items => Err(KernelError::TooFewItems { size, items }.into()),
             size if size < certain => Err(KernelError::TooManyIncluded { size, certain }.into()),
-            size if size > Self::MOST_MEMBERS => Err(Error::SetTooLarge),
+            size if size > Self::MAX_MEMBERS => Err(Error::SetTooLarge),
             _ => Ok(self),
         }
     }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::CoreError;
-use linalg_core::View;
+use linalg_core::checks::check_index;
+use linalg_core::{Progress, View};
 
 use crate::Error;
 use crate::problem::{Known, Problem};
@@ -14,6 +14,8 @@ use crate::problem::{Known, Problem};
 /// Every loss is the logarithm of a variance, so doubling M lowers it by log 2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Criterion {
     /// The volume of the coefficients' confidence region: -log det M / d.
     #[default]
@@ -41,13 +43,11 @@ impl Criterion {
         indices: &[usize],
     ) -> Result<f64, Error> {
         let candidates = candidates.into();
-        if let Some(&index) = indices.iter().find(|&&index| index >= candidates.nrows()) {
-            let requirement = "below the number of candidates";
-            return Err(
-                CoreError::Setting { name: "index", value: index as f64, requirement }.into()
-            );
-        }
-        let problem = Problem::new(candidates, self, &Known::default(), indices.len().max(1))?;
+        indices
+            .iter()
+            .try_for_each(|&index| check_index("candidate", index, candidates.nrows()))?;
+        let (known, runs) = (Known::default(), indices.len().max(1));
+        let problem = Problem::new(candidates, self, &known, runs, Progress::default())?;
         Ok(problem.loss(indices))
     }
 }
@@ -79,6 +79,8 @@ impl FromStr for Criterion {
 /// How good a design is, counting its fixed runs and prior.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "crate::saved::QualityParts"))]
 pub struct Quality {
     /// log det M, whatever the criterion.
     pub log_det: f64,

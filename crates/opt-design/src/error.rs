@@ -1,6 +1,7 @@
-/// What can go wrong. Rows and columns are counted from 0.
+/// Why a design, a sampler or an ellipsoid cannot be made. Rows and columns are counted from 0.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
     /// A matrix, setting or size is at fault, or the call was cancelled.
     #[error(transparent)]
@@ -8,63 +9,27 @@ pub enum Error {
     /// The projection sampler could not be set up.
     #[error(transparent)]
     Dpp(dpp_core::Error),
-    /// An ellipsoid's shape matrix would overflow or underflow.
     #[error("column {column} has a range of {range:e}, too extreme to square: rescale it")]
-    ColumnRange {
-        /// The column.
-        column: usize,
-        /// Its largest value less its smallest.
-        range: f64,
-    },
-    /// No choice of runs can tell some terms apart.
+    ColumnRange { column: usize, range: f64 },
+    #[error("an ellipsoid's shape must be positive definite")]
+    Unbounded,
+    /// No choice of runs can tell some terms apart. A bare matrix has no `names` for them.
     #[error("the model cannot be estimated from these candidates: {}", describe(aliases, names))]
-    Aliased {
-        /// Each term that earlier ones determine.
-        aliases: Vec<Alias>,
-        /// The names of all terms, or none if the model was a bare matrix.
-        names: Vec<String>,
-    },
-    /// The design has fewer runs than there are unknowns.
+    Aliased { aliases: Vec<Alias>, names: Vec<String> },
     #[error(
         "{runs} runs cannot estimate a model of {terms} terms: it needs at least {needed} new runs"
     )]
-    TooFewRuns {
-        /// The new runs asked for.
-        runs: usize,
-        /// The fewest that would do, given the fixed runs and the prior.
-        needed: usize,
-        /// The model's terms.
-        terms: usize,
-    },
-    /// The design has more runs than there are candidates, and may not repeat any.
+    TooFewRuns { runs: usize, needed: usize, terms: usize },
     #[error("{runs} runs need repeats, as only {available} candidates are available")]
-    TooFewCandidates {
-        /// The new runs asked for.
-        runs: usize,
-        /// The candidates that no fixed run has used.
-        available: usize,
-    },
-    /// The information matrix is singular to double precision.
+    TooFewCandidates { runs: usize, available: usize },
     #[error(
         "the design is singular to rounding: rescale the columns, add runs or strengthen the prior"
     )]
     IllConditioned,
-    /// A factor is malformed, or misused.
     #[error("the factor {name:?} {problem}")]
-    Factor {
-        /// Its name.
-        name: String,
-        /// What is wrong.
-        problem: String,
-    },
-    /// Text is not a criterion, factor or condition.
+    Factor { name: String, problem: String },
     #[error("cannot read {text:?}: {expected}")]
-    Syntax {
-        /// The text.
-        text: String,
-        /// What would be understood.
-        expected: &'static str,
-    },
+    Syntax { text: String, expected: &'static str },
 }
 
 impl From<dpp_core::Error> for Error {

@@ -1,9 +1,10 @@
 //! A criterion's value and gradient at one information matrix.
 
-use crate::CoreError;
+use linalg_core::checks::check_setting;
 use linalg_core::dense::{Cholesky, SymmetricEigen, multiply, multiply_add, orthogonalize_rows};
 use linalg_core::{RowMatrix, View, parallel, simd};
 
+use crate::vectors::add_squares;
 use crate::{Criterion, Error, Quality};
 
 /// Eigenvalues spread more widely than this are found by Jacobi rotations, which keep the small ones.
@@ -46,16 +47,12 @@ pub(crate) struct Frame {
 impl Objective {
     /// The objective for a target T in the user's own coordinates.
     pub(crate) fn new(criterion: Criterion, target: RowMatrix) -> Result<Self, Error> {
+        if let Criterion::Esp(order) = criterion {
+            let (requirement, allowed) =
+                ("from 1 to the number of the model's terms", 1..=target.nrows());
+            check_setting("ESP order", order as f64, requirement, allowed.contains(&order))?;
+        }
         let criterion = match criterion {
-            Criterion::Esp(order) if order == 0 || order > target.nrows() => {
-                let requirement = "from 1 to the number of the model's terms";
-                return Err(CoreError::Setting {
-                    name: "ESP order",
-                    value: order as f64,
-                    requirement,
-                }
-                .into());
-            }
             Criterion::Esp(order) if order == target.nrows() => Criterion::D,
             Criterion::Esp(1) => Criterion::A,
             other => other,
@@ -149,9 +146,7 @@ pub(crate) fn squared_images(map: &RowMatrix, rows: View<'_, f64>) -> Vec<f64> {
         let mut images = RowMatrix::zeros(map.nrows(), squares.len());
         let block = rows.rows(first..first + squares.len()).transpose();
         multiply_add(images.as_mut_slice(), squares.len(), 1.0, map.view(), block);
-        for image in images.as_slice().chunks_exact(squares.len()) {
-            squares.iter_mut().zip(image).for_each(|(square, value)| *square += value * value);
-        }
+        add_squares(squares, images.as_slice(), squares.len());
     });
     squares
 }

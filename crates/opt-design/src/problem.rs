@@ -1,15 +1,16 @@
 //! Candidates and earlier knowledge, checked and whitened.
 
-use crate::CoreError;
-use linalg_core::checks::check_memory;
+use linalg_core::checks::{
+    check_length, check_memory, check_non_negative, check_setting, check_some,
+};
 use linalg_core::dense::{SymmetricEigen, cross_product, multiply};
-use linalg_core::{RowMatrix, View, simd};
+use linalg_core::{Progress, RowMatrix, View, simd};
 
 use crate::objective::{Frame, Objective};
-use crate::{Criterion, Error};
+use crate::orthonormal::orthonormalize;
+use crate::vectors::highest;
+use crate::{CoreError, Criterion, Error};
 
-/// A column with less than this share of its length outside the span of earlier ones is aliased.
-const ALIASED: f64 = 1e-11;
 /// The relative error that a prior's symmetry and eigenvalues may have.
 const PRIOR_NOISE: f64 = 1e-9;
 pub(crate) const MAX_TERMS: usize = 2000;
@@ -37,15 +38,7 @@ pub(crate) struct Problem {
 impl Known<'_> {
     /// Rows whose outer products sum to the known information.
     pub(crate) fn rows(&self, terms: usize) -> Result<RowMatrix, Error> {
-        if !(self.ridge.is_finite() && self.ridge >= 0.0) {
-            let requirement = "finite and at least 0";
-            return Err(CoreError::Setting {
-                name: "prior precision",
-                value: self.ridge,
-                requirement,
-            }
-            .into());
-        }
+        check_non_negative("prior precision", self.ridge)?;
         let mut rows: Vec<Vec<f64>> = Vec::new();
         if let Some(fixed) = self.fixed.filter(|fixed| fixed.nrows() > 0) {
             check_width("columns in the fixed runs", fixed, terms)?;
@@ -68,9 +61,7 @@ pub(crate) fn check_width(
     matrix: View<'_, f64>,
     expected: usize,
 ) -> Result<(), Error> {
-    if matrix.ncols() != expected {
-        return Err(CoreError::Length { what, found: matrix.ncols(), expected }.into());
-    }
+    check_length(what, matrix.ncols(), expected)?;
     matrix.largest_magnitude()?;
     Ok(())
 }
@@ -87,9 +78,9 @@ fn square_root(matrix: View<'_, f64>) -> Result<Vec<Vec<f64>>, Error> {
         }
     }
     let SymmetricEigen { values, vectors } = SymmetricEigen::new(scaled.view())?;
-    if let Some(&value) = values.last().filter(|&&least| least < -PRIOR_NOISE * values[0]) {
+    if let Some(&least) = values.last() {
         let name = "least eigenvalue of the prior, scaled to a unit diagonal,";
-        return Err(CoreError::Setting { name, value, requirement: "at least 0" }.into());
+        check_setting(name, least, "at least 0", least >= -PRIOR_NOISE * values[0])?;
     }
     let noise = values[0] * order as f64 * f64::EPSILON;
     let row = |k: usize| (0..order).map(|a| values[k].sqrt() * vectors[(k, a)] * unit(a)).collect();
@@ -103,16 +94,11 @@ impl Problem {
         criterion: Criterion,
         known: &Known<'_>,
         runs: usize,
+        progress: Progress<'_>,
     ) -> Result<Self, Error> {
         let (count, terms) = (candidates.nrows(), candidates.ncols());
-        if count == 0 || terms == 0 {
-            return Err(CoreError::Empty(if count == 0 {
-                "candidates"
-            } else {
-                "terms in the model"
-            })
-            .into());
-        }
+        check_some("candidates", count)?;
+        check_some("terms in the model", terms)?;
         check_terms(terms)?;
         check_memory(count, 2 * terms, "use fewer candidates or terms")?;
         candidates.largest_magnitude()?;
@@ -125,7 +111,7 @@ impl Problem {
         for row in 0..known.nrows() {
             (0..terms).for_each(|a| columns[(a, count + row)] = known[(row, a)]);
         }
-        let (transform, log_scale, log_det_offset) = orthonormalize(&mut columns)?;
+        let (transform, log_scale, log_det_offset) = orthonormalize(&mut columns, progress)?;
         let rows = RowMatrix::from_fn(count, terms, |row, a| columns[(a, row)] / weight);
         let known = RowMatrix::from_fn(known.nrows(), terms, |row, a| columns[(a, count + row)]);
         let objective = if criterion == Criterion::I {
@@ -193,61 +179,6 @@ impl Problem {
     }
 }
 
-pub(crate) fn check_terms(terms: usize) -> Result<(), Error> {
-    if terms > MAX_TERMS {
-        let name = "number of the model's terms";
-        return Err(
-            CoreError::Setting { name, value: terms as f64, requirement: "at most 2000" }.into()
-        );
-    }
-    Ok(())
-}
-
-/// The `count` of `indices` that have the highest scores, highest first.
-pub(crate) fn highest(mut indices: Vec<usize>, count: usize, scores: &[f64]) -> Vec<usize> {
-    let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(a.cmp(b));
-    if count < indices.len() {
-        indices.select_nth_unstable_by(count, order);
-        indices.truncate(count);
-    }
-    indices.sort_unstable_by(order);
-    indices
-}
-
-/// Makes the rows orthonormal, in order, so that an aliased term is blamed on earlier ones.
-/// Returns the transform, the logarithm of the square of a factor left out of it, and the log
-/// determinant of the rows' Gram matrix.
-pub(crate) fn orthonormalize(columns: &mut RowMatrix) -> Result<(RowMatrix, f64, f64), Error> {
-    let (terms, len) = (columns.nrows(), columns.ncols());
-    let (mut transform, mut units) = (RowMatrix::zeros(terms, terms), Vec::new());
-    let (mut basis, mut kept): (Vec<&[f64]>, Vec<usize>) = (Vec::new(), Vec::new());
-    let (mut log_det, mut aliases) = (0.0, Vec::new());
-    for (term, column) in columns.as_mut_slice().chunks_exact_mut(len).enumerate() {
-        let unit = column.iter().fold(f64::MIN_POSITIVE, |most, value| most.max(value.abs()));
-        simd::scale(column, unit.recip());
-        units.push(unit);
-        let before = simd::dot(column, column);
-        let (coordinates, left) = simd::remove_span(column, &basis);
-        let mut combination = vec![0.0; terms];
-        for (&earlier, coordinate) in kept.iter().zip(coordinates) {
-            simd::add_scaled(&mut combination, -coordinate, transform.row(earlier));
-        }
-        if left <= ALIASED * ALIASED * before {
-            let with = (0..term).filter(|&other| combination[other].abs() > ALIASED.sqrt());
-            aliases.push(crate::Alias { term, with: with.collect() });
-            continue;
-        }
-        combination[term] = 1.0;
-        simd::add_scaled(transform.row_mut(term), left.sqrt().recip(), &combination);
-        simd::scale(column, left.sqrt().recip());
-        log_det += left.ln() + 2.0 * unit.ln();
-        basis.push(column);
-        kept.push(term);
-    }
-    if !aliases.is_empty() {
-        return Err(Error::Aliased { aliases, names: Vec::new() });
-    }
-    let least = units.iter().copied().fold(f64::INFINITY, f64::min);
-    let scaled = RowMatrix::from_fn(terms, terms, |a, b| transform[(a, b)] * (least / units[b]));
-    Ok((scaled, -2.0 * least.ln(), log_det))
+pub(crate) fn check_terms(terms: usize) -> Result<(), CoreError> {
+    check_setting("number of the model's terms", terms as f64, "at most 2000", terms <= MAX_TERMS)
 }

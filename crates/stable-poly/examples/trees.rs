@@ -18,7 +18,7 @@ fn main() -> Result<(), Error> {
 
     let count = Counting::new().run(&grid)?;
     println!("spanning trees: {:.0}", grid.log_total()?.exp());
-    println!("estimate: {:.0} ± {:.0}%", count.log_estimate.exp(), 100.0 * count.standard_error);
+    println!("estimate: {:.0} ± {:.0}%", count.log_value.exp(), 100.0 * count.standard_error);
     println!("bounds: {:.0} to {:.0}", count.bounds.log_lower.exp(), count.bounds.log_upper.exp());
 
     let half = edges.len() / 2;
@@ -26,7 +26,7 @@ fn main() -> Result<(), Error> {
     let mut walk = Walk::new(WeightedSet::new(planted, Base::new(&grid).members())?);
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let trees: Vec<_> = (0..1000).map(|_| walk.advance(50, &mut rng).to_vec()).collect();
-    let logs = WeightFit::new().run(&grid, &trees)?.log_weights;
+    let logs = WeightFit::new().fit(&grid, &trees)?.log_weights;
     let lead = (logs[..half].iter().sum::<f64>() - logs[half..].iter().sum::<f64>()) / half as f64;
     println!("edges across weigh 3 times those down; the fit says {:.2}", lead.exp());
     Ok(())

@@ -25,7 +25,7 @@ impl Solver<'_> {
     ///
     /// # Errors
     /// The target is not one non-negative number for each variable; or the call was cancelled.
-    pub fn capacity(self, polynomial: &impl Polynomial, target: &[f64]) -> Result<Bounds, Error> {
+    pub fn capacity(&self, polynomial: &dyn Polynomial, target: &[f64]) -> Result<Bounds, Error> {
         self.capacity_of(polynomial, target, polynomial.variables() <= NEWTON_VARIABLES)
     }
 

@@ -1,9 +1,8 @@
 //! Item weights from observed sets.
 
-use crate::CoreError;
-use linalg_core::Convergence;
-use linalg_core::checks::{check_items, check_non_negative};
+use linalg_core::checks::{check_items, check_non_negative, check_some};
 use linalg_core::simd::dot;
+use linalg_core::{Convergence, Progress};
 
 use crate::capacity::face_normals;
 use crate::logs::counts;
@@ -50,42 +49,49 @@ impl<'a> WeightFit<'a> {
         Self { prior: Some(sets), ..self }
     }
 
-    /// The tolerance, iteration limit and progress callback.
-    pub fn solver(self, solver: Solver<'a>) -> Self {
-        Self { solver, ..self }
+    /// As [`Solver::tolerance`].
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { solver: self.solver.tolerance(tolerance), ..self }
+    }
+
+    /// As [`Solver::max_iterations`].
+    pub fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { solver: self.solver.max_iterations(max_iterations), ..self }
+    }
+
+    /// A callback that watches the fit, and can cancel it.
+    pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
+        Self { solver: self.solver.progress(progress), ..self }
     }
 
     /// Fits the weights.
     ///
     /// # Errors
     /// There is no set, one is malformed or impossible under `measure`, or the call was cancelled.
-    pub fn run(
-        self,
-        measure: &impl SetWeight,
+    pub fn fit(
+        &self,
+        measure: &dyn SetWeight,
         sets: &[impl AsRef<[usize]>],
     ) -> Result<FittedWeights, Error> {
+        self.fit_sets(measure, &sets.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    }
+
+    fn fit_sets(&self, measure: &dyn SetWeight, sets: &[&[usize]]) -> Result<FittedWeights, Error> {
         check_non_negative("prior", self.prior.unwrap_or(0.0))?;
         if !measure.is_multi_affine() {
             return Err(Error::NotMultiAffine);
         }
-        if sets.is_empty() {
-            return Err(CoreError::Setting {
-                name: "number of sets",
-                value: 0.0,
-                requirement: "1 or more",
-            }
-            .into());
-        }
+        check_some("sets", sets.len())?;
         let (items, observed) = (measure.variables(), sets.len() as f64);
         let mut log_base = 0.0;
         for (index, set) in sets.iter().enumerate() {
-            check_items(set.as_ref().iter().copied(), items)?;
-            log_base += measure.log_weight(set.as_ref());
+            check_items(set.iter().copied(), items)?;
+            log_base += measure.log_weight(set);
             if !log_base.is_finite() {
                 return Err(Error::ImpossibleSet(index));
             }
         }
-        let seen = counts(sets.iter().flat_map(|set| set.as_ref().iter().copied()), items);
+        let seen = counts(sets.iter().flat_map(|set| set.iter().copied()), items);
         let (_, untilted) = measure.at(&vec![0.0; items])?;
         let solve = |prior: f64| {
             let blend = |(seen, base): (&f64, &f64)| (seen + prior * base) / (observed + prior);

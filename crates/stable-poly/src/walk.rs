@@ -1,7 +1,6 @@
 //! The down-up, or base-exchange, walk.
 
-use crate::CoreError;
-use linalg_core::checks::check_items;
+use linalg_core::checks::{check_items, check_setting};
 use rand::{Rng, RngExt};
 
 use crate::logs::normalize;
@@ -110,22 +109,8 @@ impl<E: Exchange> Walk<E> {
 /// # Errors
 /// [`CoreError::Setting`](crate::CoreError::Setting) unless `distance` is in (0, 1) and `log_start` is finite.
 pub fn mixing_steps(size: usize, log_start: f64, distance: f64) -> Result<usize, Error> {
-    if !(distance > 0.0 && distance < 1.0) {
-        return Err(CoreError::Setting {
-            name: "distance",
-            value: distance,
-            requirement: "between 0 and 1",
-        }
-        .into());
-    }
-    if !log_start.is_finite() {
-        return Err(CoreError::Setting {
-            name: "start's log probability",
-            value: log_start,
-            requirement: "finite",
-        }
-        .into());
-    }
+    check_setting("distance", distance, "between 0 and 1", distance > 0.0 && distance < 1.0)?;
+    check_setting("start's log probability", log_start, "finite", log_start.is_finite())?;
     let sweeps = (-log_start).max(1.0).ln() - 2_f64.ln() - 2.0 * distance.ln();
     Ok((size as f64 * sweeps).ceil() as usize)
 }

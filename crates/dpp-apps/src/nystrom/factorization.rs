@@ -3,7 +3,7 @@
 use linalg_core::checks::check_memory;
 use linalg_core::{Gram, Precision, Progress, RowMatrix, parallel, simd};
 
-use super::panel::{BLOCK_ROWS, Panel};
+use super::block::{BLOCK_ROWS, substitute, write_rows};
 use super::pool::Pool;
 use crate::Error;
 
@@ -22,6 +22,7 @@ pub(super) struct Factorization<'a> {
     pub(super) variances: Vec<f64>,
     /// The residual at or below which a row is explained.
     pub(super) tolerance: f64,
+    /// Each block of rows lies here by columns, until [`Self::into_factor`].
     factor: RowMatrix,
     largest_variance: f64,
 }
@@ -58,20 +59,29 @@ impl<'a> Factorization<'a> {
         if residual > self.tolerance { residual * self.variances[item] } else { 0.0 }
     }
 
-    /// The traces of the kernel and of what is left of it.
-    pub(super) fn traces(&self) -> (f64, f64) {
-        let shares = (self.variances.iter().sum(), simd::dot(&self.variances, &self.residuals));
-        let in_units = |share: f64| share * self.largest_variance;
-        (in_units(shares.0), in_units(shares.1))
+    /// The kernel's trace, and the share of it that is left, which holds even if the trace underflows.
+    pub(super) fn trace(&self) -> (f64, f64) {
+        let total: f64 = self.variances.iter().sum();
+        (total * self.largest_variance, simd::dot(&self.variances, &self.residuals) / total)
     }
 
     /// A pool of candidates, with the roots of their weights.
     pub(super) fn pool(&self, items: Vec<usize>, scales: Vec<f64>) -> Pool {
-        let mut known = RowMatrix::zeros(items.len(), self.pivots.len());
+        let mut known = RowMatrix::zeros(self.pivots.len(), items.len());
         for (at, &item) in items.iter().enumerate() {
-            known.row_mut(at).copy_from_slice(&self.factor.row(item)[..self.pivots.len()]);
+            self.coordinates(item, known.nrows())
+                .enumerate()
+                .for_each(|(column, value)| known[(column, at)] = value);
         }
         Pool::new(self.gram, items, scales, &known)
+    }
+
+    /// The first `count` entries of a row of the factor.
+    fn coordinates(&self, item: usize, count: usize) -> impl Iterator<Item = f64> {
+        let first = item / BLOCK_ROWS * BLOCK_ROWS;
+        let points = BLOCK_ROWS.min(self.factor.nrows() - first);
+        let block = &self.factor.as_slice()[first * self.factor.ncols()..];
+        (0..count).map(move |column| block[column * points + item - first])
     }
 
     /// Takes the pool's picks as pivots, and gives every row its new columns in one pass.
@@ -79,29 +89,30 @@ impl<'a> Factorization<'a> {
         let (start, stride) = (self.pivots.len(), self.factor.ncols());
         progress.report("landmarks", start, stride)?;
         for (item, own) in pool.triangle() {
-            let row = self.lower.row_mut(self.pivots.len());
-            row[..start].copy_from_slice(&self.factor.row(item)[..start]);
-            row[start..][..own.len()].copy_from_slice(&own);
+            let row: Vec<f64> = self.coordinates(item, start).chain(own).collect();
+            self.lower.row_mut(self.pivots.len())[..row.len()].copy_from_slice(&row);
             self.pivots.push(item);
         }
         let fresh = start..self.pivots.len();
-        let panels = Panel::cover(&self.lower, fresh.clone());
+
         let work = self.gram.len() * fresh.len() * (self.gram.entry_cost() + fresh.end);
         let blocks = self.factor.as_mut_slice().chunks_mut(BLOCK_ROWS * stride);
         let mut blocks: Vec<_> = blocks.zip(self.residuals.chunks_mut(BLOCK_ROWS)).collect();
         parallel::for_each_chunk(&mut blocks, 1, work, |index, slot| {
             let (block, residuals) = &mut slot[0];
             let items: Vec<usize> = (index * BLOCK_ROWS..).take(residuals.len()).collect();
-            let mut similarities = Vec::new();
-            for panel in &panels {
-                let landmarks = &self.pivots[panel.columns.clone()];
-                similarities.resize(items.len() * landmarks.len(), 0.0);
-                self.gram.similarities(landmarks, &items, Precision::Double, &mut similarities);
-                panel.solve(block, stride, &mut similarities);
-            }
-            for (row, residual) in block.chunks_exact(stride).zip(residuals.iter_mut()) {
-                *residual -= simd::dot(&row[fresh.clone()], &row[fresh.clone()]);
-            }
+            let columns = fresh.start * items.len()..fresh.end * items.len();
+            let similarities = &mut block[columns.clone()];
+            self.gram.similarities(&items, &self.pivots[start..], Precision::Double, similarities);
+            substitute(&self.lower, fresh.clone(), block, items.len());
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for column in block[columns].chunks_exact(items.len()) {
+                        residuals.iter_mut().zip(column).for_each(|(left, x)| *left -= x * x);
+                    }
+                },
+            );
         });
         if !self.gram.is_surely_semidefinite()
             && let Some(row) = self.residuals.iter().position(|&value| value < SURELY_NEGATIVE)
@@ -115,20 +126,22 @@ impl<'a> Factorization<'a> {
 
     /// The factor of the kernel itself, with a column for each pivot.
     pub(super) fn into_factor(self) -> RowMatrix {
-        let mut factor = match self.room() {
-            0 => self.factor,
-            _ => RowMatrix::from_view(self.factor.view().columns(0..self.pivots.len())),
-        };
-        restore_lengths(factor.as_mut_slice(), self.pivots.len(), self.gram.log_diagonal());
-        factor
-    }
-}
-
-/// Takes rows of a factor of similarities to rows of a factor of the kernel.
-pub(super) fn restore_lengths(rows: &mut [f64], width: usize, log_diagonal: &[f64]) {
-    for (row, &log) in rows.chunks_exact_mut(width).zip(log_diagonal) {
-        if log != 0.0 {
-            simd::scale(row, (log / 2.0).exp());
+        let (mut factor, logs) = (self.factor, self.gram.log_diagonal());
+        let (stride, rank) = (factor.ncols(), self.pivots.len());
+        factor.for_each_block(BLOCK_ROWS, 16 * logs.len() * rank, |first, block| {
+            let points = block.len() / stride;
+            let block = &mut block[..points * rank];
+            let columns = block.to_vec();
+            write_rows(&columns, &logs[first..first + points], block);
+        });
+        if rank == stride {
+            return factor;
         }
+        let mut narrow = RowMatrix::zeros(logs.len(), rank);
+        let blocks = narrow.as_mut_slice().chunks_mut(BLOCK_ROWS * rank);
+        for (block, wide) in blocks.zip(factor.as_slice().chunks(BLOCK_ROWS * stride)) {
+            block.copy_from_slice(&wide[..block.len()]);
+        }
+        narrow
     }
 }

@@ -8,13 +8,15 @@ use rand::seq::{SliceRandom, index};
 use rand::{RngExt, SeedableRng};
 
 use super::factorization::Factorization;
-use super::pool::Pool;
+use super::pool::{Gains, Pool};
 use crate::Error;
 
 /// Candidates in a round of the rules that look only at residuals.
 const SMALL_POOL: usize = 96;
 /// The least and most candidates in a round of [`Landmarks::Trace`].
 const POOL: (usize, usize) = (128, 1024);
+/// The most at any effort.
+const LARGEST_POOL: usize = 4096;
 /// Such a pool stands for the errors as they were. It is stale once they have fallen by this
 /// factor, or once it has given one pick for so many candidates, and so fitted its own rows.
 const STALE_FALL: f64 = 4.0;
@@ -24,6 +26,7 @@ const CLEAR_RESIDUAL: f64 = 1e-6;
 
 /// How a Nyström approximation chooses its landmarks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum Landmarks {
     /// Each is the candidate that lowers the trace error most, as judged on a pool of rows drawn
     /// in proportion to their errors. It is the most accurate for a given size of factor.
@@ -61,17 +64,18 @@ impl Landmarks {
         self,
         kernel: &'a Kernel<'a>,
         count: usize,
+        effort: f64,
         seed: u64,
         progress: Progress<'_>,
     ) -> Result<Factorization<'a>, Error> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let mut state = Factorization::new(kernel.gram(), count)?;
-        let round = match self {
-            Self::Trace => lower_trace,
-            Self::RandomPivots | Self::Dpp => random_pivots,
-            Self::Greedy => largest_residuals,
+        let round: &dyn Fn(&Factorization<'_>, &mut ChaCha8Rng) -> Option<Pool> = match self {
+            Self::Trace => &|state, rng| lower_trace(state, effort, rng),
+            Self::RandomPivots | Self::Dpp => &random_pivots,
+            Self::Greedy => &|state, _| largest_residuals(state),
             Self::Uniform => {
-                let drawn = index::sample(&mut rng, kernel.len(), count).into_vec();
+                let drawn = index::sample(&mut rng, kernel.items(), count).into_vec();
                 return take_all(state, drawn, progress);
             }
         };
@@ -96,18 +100,21 @@ impl Landmarks {
 }
 
 /// One round of [`Landmarks::Trace`], or `None` if every row is explained.
-fn lower_trace(state: &Factorization<'_>, rng: &mut ChaCha8Rng) -> Option<Pool> {
+fn lower_trace(state: &Factorization<'_>, effort: f64, rng: &mut ChaCha8Rng) -> Option<Pool> {
     let (rows, count) = (state.residuals.len(), state.lower.nrows());
     // A pick costs size² in the pool, which this keeps in step with its cost in the factor.
-    let size = ((rows * count).isqrt() / 4).clamp(POOL.0, POOL.1);
+    let usual = ((rows * count).isqrt() / 4).clamp(POOL.0, POOL.1);
+    let size = ((effort * usual as f64) as usize).clamp(CANDIDATES_PER_PICK, LARGEST_POOL);
     let (items, weights) = representatives(state, size, rng)?;
     let mut pool = state.pool(items, weights.into_iter().map(f64::sqrt).collect());
     let stale = pool.trace() / STALE_FALL;
-    let most = state.room().min(size / CANDIDATES_PER_PICK);
+    let most = state.room().min(size.min(usual) / CANDIDATES_PER_PICK);
+    let mut gains = Gains::new(&pool);
     while pool.picked() < most && (pool.picked() == 0 || pool.trace() > stale) {
+        gains.follow(&pool);
         // A pivot that has all but vanished would magnify rounding error.
         let floor = |at: usize| state.tolerance.max(1e-3 * state.residuals[pool.items[at]]);
-        let Some(best) = pool.best(floor, |at| pool.gain(at)) else { break };
+        let Some(best) = pool.best(floor, |at| gains.of(&pool, at)) else { break };
         pool.pick(best);
     }
     Some(pool)
@@ -170,7 +177,7 @@ fn random_pivots(state: &Factorization<'_>, rng: &mut ChaCha8Rng) -> Option<Pool
 
 /// One round of [`Landmarks::Greedy`]. Errors only fall, so a pick is the true greedy one while
 /// it beats what every row outside the pool had before the round.
-fn largest_residuals(state: &Factorization<'_>, _: &mut ChaCha8Rng) -> Option<Pool> {
+fn largest_residuals(state: &Factorization<'_>) -> Option<Pool> {
     let mut items: Vec<usize> =
         (0..state.residuals.len()).filter(|&item| state.error(item) > 0.0).collect();
     let mut outside = 0.0;
@@ -216,7 +223,7 @@ fn draw_dpp(
     seed: u64,
     progress: Progress<'_>,
 ) -> Result<Vec<usize>, Error> {
-    let dpp = PowerDpp::new(kernel.clone(), 1.0)?.with_size(start.len())?;
+    let dpp = PowerDpp::with_progress(kernel.clone(), 1.0, progress)?.with_size(start.len())?;
     let mut chain = match Chain::from_set(&dpp, start, seed) {
         // Determinants of this size are lost in rounding, and so is the error.
         Err(dpp_power::Error::ImpossibleStart) => return Ok(start.to_vec()),
@@ -236,7 +243,7 @@ pub(crate) fn clear_rank(
     most: usize,
     progress: Progress<'_>,
 ) -> Result<usize, Error> {
-    let state = Landmarks::Greedy.factorize(kernel, most, 0, progress)?;
+    let state = Landmarks::Greedy.factorize(kernel, most, 1.0, 0, progress)?;
     let is_clear = |&at: &usize| state.lower[(at, at)].powi(2) > CLEAR_RESIDUAL;
     match (0..state.pivots.len()).filter(is_clear).count() {
         0 => Err(Error::ZeroKernel),

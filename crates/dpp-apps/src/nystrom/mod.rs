@@ -1,32 +1,38 @@
 //! Low-rank approximation of a kernel from a few of its columns.
 
+mod block;
 mod factorization;
 mod landmarks;
 mod model;
-mod panel;
+
 mod pool;
 mod ridge;
 
-pub use landmarks::Landmarks;
-pub(crate) use landmarks::clear_rank;
+use dpp_core::Kernel;
+use linalg_core::checks::{check_positive, check_some};
 use linalg_core::{Progress, Real, RowMatrix, View};
-pub use model::NystromModel;
-pub use ridge::Ridge;
 
+use self::factorization::Factorization;
+pub use self::landmarks::Landmarks;
+pub(crate) use self::landmarks::clear_rank;
+pub use self::model::NystromModel;
+pub use self::ridge::Ridge;
 use crate::error::{check_count, check_overflow};
+use crate::rows::Rows;
 use crate::{Error, Similarity};
 
 /// Settings for a Nyström approximation, K ≈ K_:S K_SS⁻¹ K_S: for a set S of landmark rows.
 ///
 /// With n rows of d columns and k landmarks it takes O(nk(k + d)) time, and little memory beyond
-/// the n x k factor. The kernel is never formed.
-#[derive(Debug, Clone)]
+/// the n x k factor. The kernel is never formed. For a model of known landmarks, fit to them alone.
+#[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Nystrom<'a> {
     count: usize,
     similarity: Similarity,
     bandwidth: Option<f64>,
     landmarks: Landmarks,
+    effort: f64,
     seed: u64,
     progress: Progress<'a>,
 }
@@ -43,12 +49,13 @@ pub struct Approximation {
     pub trace_error: f64,
     /// tr K.
     pub trace: f64,
+    relative_error: f64,
 }
 
 impl Approximation {
     /// The share of the kernel's trace that is missed.
     pub fn relative_error(&self) -> f64 {
-        self.trace_error / self.trace.max(f64::MIN_POSITIVE)
+        self.relative_error
     }
 }
 
@@ -57,9 +64,10 @@ impl<'a> Nystrom<'a> {
     pub fn new(count: usize) -> Self {
         Self {
             count,
-            similarity: Similarity::default(),
+            similarity: Similarity::Rbf,
             bandwidth: None,
             landmarks: Landmarks::default(),
+            effort: 1.0,
             seed: 0,
             progress: Progress::default(),
         }
@@ -78,6 +86,12 @@ impl<'a> Nystrom<'a> {
     /// How the landmarks are chosen.
     pub fn landmarks(self, landmarks: Landmarks) -> Self {
         Self { landmarks, ..self }
+    }
+
+    /// Multiplies the candidates among which [`Landmarks::Trace`] chooses; 1 by default. More
+    /// lower the error a little, and their cost grows with the square of their number.
+    pub fn effort(self, effort: f64) -> Self {
+        Self { effort, ..self }
     }
 
     /// The seed; 0 by default.
@@ -100,16 +114,11 @@ impl<'a> Nystrom<'a> {
         points: impl Into<View<'p, T>>,
     ) -> Result<Approximation, Error> {
         let points = points.into();
-        let (kernel, bandwidth) = self.similarity.kernel(points, self.bandwidth)?;
-        check_count("landmarks", self.count, kernel.len())?;
-        let done = self.landmarks.factorize(&kernel, self.count, self.seed, self.progress)?;
-        if done.pivots.is_empty() {
-            return Err(Error::ZeroKernel);
-        }
-        let (trace, trace_error) = done.traces();
-        check_overflow("the kernel's trace", &[trace])?;
-        let model = NystromModel::new(points, self.similarity, bandwidth, &done);
-        Ok(Approximation { model, factor: done.into_factor(), trace_error, trace })
+        let (kernel, bandwidth) = self.kernel(points)?;
+        let (model, done) = self.factorize(&points, &kernel, bandwidth)?;
+        let (trace, relative_error) = done.trace();
+        let trace_error = trace * relative_error;
+        Ok(Approximation { model, factor: done.into_factor(), trace_error, trace, relative_error })
     }
 
     /// As [`Self::approximate`], keeping only the model.
@@ -117,6 +126,30 @@ impl<'a> Nystrom<'a> {
     /// # Errors
     /// As for [`Self::approximate`].
     pub fn fit<'p, T: Real>(&self, points: impl Into<View<'p, T>>) -> Result<NystromModel, Error> {
-        Ok(self.approximate(points)?.model)
+        let points = points.into();
+        let (kernel, bandwidth) = self.kernel(points)?;
+        Ok(self.factorize(&points, &kernel, bandwidth)?.0)
+    }
+
+    fn kernel<'p, T: Real>(&self, points: View<'p, T>) -> Result<(Kernel<'p>, Option<f64>), Error> {
+        check_some("points", points.nrows().min(points.ncols()))?;
+        Ok(self.similarity.kernel(points, self.bandwidth)?)
+    }
+
+    fn factorize<'k>(
+        &self,
+        points: &dyn Rows,
+        kernel: &'k Kernel<'k>,
+        bandwidth: Option<f64>,
+    ) -> Result<(NystromModel, Factorization<'k>), Error> {
+        let Self { count, effort, seed, progress, .. } = *self;
+        check_count("landmarks", count, kernel.items())?;
+        check_positive("effort", effort)?;
+        let done = self.landmarks.factorize(kernel, count, effort, seed, progress)?;
+        if done.pivots.is_empty() {
+            return Err(Error::ZeroKernel);
+        }
+        check_overflow("the kernel's trace", &[done.trace().0])?;
+        Ok((NystromModel::new(points, self.similarity, bandwidth, &done), done))
     }
 }

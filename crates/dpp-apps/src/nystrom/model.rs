@@ -1,11 +1,14 @@
 //! The landmarks, and the map that they give to any point.
 
+use std::ops::Range;
+
 use linalg_core::checks::{check_length, check_memory};
 use linalg_core::{Precision, Progress, Real, RowMatrix, View, parallel};
 
-use super::factorization::{Factorization, restore_lengths};
-use super::panel::{BLOCK_ROWS, Panel};
+use super::block::{BLOCK_ROWS, substitute, write_rows};
+use super::factorization::Factorization;
 use crate::error::check_overflow;
+use crate::rows::Rows;
 use crate::{Error, Similarity};
 
 /// Rows between reports of progress.
@@ -17,7 +20,6 @@ const SLAB_ROWS: usize = 256 * BLOCK_ROWS;
 #[cfg_attr(feature = "serde", serde(try_from = "Parts", into = "Parts"))]
 pub struct NystromModel {
     parts: Parts,
-    panels: Vec<Panel>,
 }
 
 /// What is saved.
@@ -31,27 +33,28 @@ struct Parts {
     /// A row for each landmark: the point, or for a precomputed kernel its diagonal entry.
     landmarks: RowMatrix,
     /// The Cholesky factor of the landmarks' similarities.
-    #[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only loading reads it"))]
     lower: RowMatrix,
 }
 
 impl NystromModel {
-    pub(super) fn new<T: Real>(
-        points: View<'_, T>,
+    pub(super) fn new(
+        points: &dyn Rows,
         similarity: Similarity,
         bandwidth: Option<f64>,
         done: &Factorization<'_>,
     ) -> Self {
-        let (indices, columns) = (done.pivots.clone(), points.ncols());
-        let rank = indices.len();
-        let landmarks = if similarity == Similarity::Precomputed {
-            RowMatrix::from_fn(rank, 1, |at, _| points[(indices[at], indices[at])].into())
-        } else {
-            RowMatrix::from_fn(rank, columns, |at, column| points[(indices[at], column)].into())
-        };
+        let (indices, columns) = (done.pivots.clone(), points.shape().1);
+        let (rank, is_precomputed) = (indices.len(), similarity == Similarity::Precomputed);
+        let mut landmarks = RowMatrix::zeros(rank, if is_precomputed { 1 } else { columns });
+        let mut point = vec![0.0; columns];
+        for (at, &item) in indices.iter().enumerate() {
+            points.read(item, &mut point);
+            let kept = if is_precomputed { &point[item..=item] } else { &point };
+            landmarks.row_mut(at).copy_from_slice(kept);
+        }
         let lower = RowMatrix::from_view(done.lower.view().rows(0..rank).columns(0..rank));
-        let panels = Panel::cover(&lower, 0..rank);
-        Self { parts: Parts { similarity, bandwidth, columns, indices, landmarks, lower }, panels }
+
+        Self { parts: Parts { similarity, bandwidth, columns, indices, landmarks, lower } }
     }
 
     /// The fitted rows that are landmarks, in the order of the features.
@@ -101,61 +104,66 @@ impl NystromModel {
         points: impl Into<View<'p, T>>,
         progress: impl Into<Progress<'w>>,
     ) -> Result<RowMatrix, Error> {
-        let (points, progress, rank) = (points.into(), progress.into(), self.rank());
-        check_memory(points.nrows(), rank, "transform fewer rows at a time")?;
-        self.check(points)?;
-        let mut features = RowMatrix::zeros(points.nrows(), rank);
-        for (index, slab) in features.as_mut_slice().chunks_mut(SLAB_ROWS * rank).enumerate() {
-            progress.report("features", index * SLAB_ROWS, points.nrows())?;
+        let points = points.into();
+        check_memory(points.nrows(), self.rank(), "transform fewer rows at a time")?;
+        self.check(&points)?;
+        self.features(&points, 0..points.nrows(), progress.into())
+    }
+
+    pub(super) fn check(&self, points: &dyn Rows) -> Result<(), Error> {
+        check_length("columns", points.shape().1, self.columns())?;
+        Ok(points.check_finite()?)
+    }
+
+    /// The features of some `rows` of points that have been checked.
+    pub(super) fn features(
+        &self,
+        points: &dyn Rows,
+        rows: Range<usize>,
+        progress: Progress<'_>,
+    ) -> Result<RowMatrix, Error> {
+        let rank = self.rank();
+        let mut features = RowMatrix::zeros(rows.len(), rank);
+        let slabs = features.as_mut_slice().chunks_mut(SLAB_ROWS * rank);
+        for (first, slab) in rows.step_by(SLAB_ROWS).zip(slabs) {
+            progress.report("features", first, points.shape().0)?;
             let work = slab.len() * (rank + self.columns() + 64);
             let mut blocks: Vec<_> =
                 slab.chunks_mut(BLOCK_ROWS * rank).map(|block| (block, Ok(()))).collect();
             parallel::for_each_chunk(&mut blocks, 1, work, |position, slot| {
                 let (block, outcome) = &mut slot[0];
-                let first = index * SLAB_ROWS + position * BLOCK_ROWS;
-                *outcome = self.fill(points.rows(first..first + block.len() / rank), block);
+                *outcome = self.fill(points, first + position * BLOCK_ROWS, block);
             });
             blocks.into_iter().try_for_each(|(_, outcome)| outcome)?;
         }
         Ok(features)
     }
 
-    pub(super) fn check<T: Real>(&self, points: View<'_, T>) -> Result<(), Error> {
-        check_length("columns", points.ncols(), self.columns())?;
-        points.largest_magnitude()?;
-        Ok(())
-    }
-
-    /// Writes a few points' features over the zeros in `block`.
-    fn fill<T: Real>(&self, points: View<'_, T>, block: &mut [f64]) -> Result<(), Error> {
-        let Parts { similarity, bandwidth, indices, landmarks, .. } = &self.parts;
-        let (rank, rows) = (self.rank(), points.nrows());
-        let mut entries = Vec::new();
+    /// Fills `block` with the features of the points from `first` on.
+    fn fill(&self, points: &dyn Rows, first: usize, block: &mut [f64]) -> Result<(), Error> {
+        let Parts { similarity, bandwidth, indices, landmarks, lower, .. } = &self.parts;
+        let (rank, rows) = (self.rank(), block.len() / self.rank());
+        let (mut columns, mut log_diagonal) = (vec![0.0; block.len()], vec![0.0; rows]);
         if *similarity == Similarity::Precomputed {
-            for panel in &self.panels {
-                entries.clear();
-                for row in 0..rows {
-                    entries.extend(panel.columns.clone().map(|at| {
-                        Into::<f64>::into(points[(row, indices[at])]) / landmarks[(at, 0)].sqrt()
-                    }));
+            let mut point = vec![0.0; self.columns()];
+            for row in 0..rows {
+                points.read(first + row, &mut point);
+                for (at, &item) in indices.iter().enumerate() {
+                    columns[at * rows + row] = point[item] / landmarks[(at, 0)].sqrt();
                 }
-                panel.solve(block, rank, &mut entries);
             }
         } else {
             // One table of landmarks and points gives the very entries that the fit saw.
             let mut table = RowMatrix::<f64>::zeros(rank + rows, self.columns());
             table.as_mut_slice()[..rank * self.columns()].copy_from_slice(landmarks.as_slice());
-            (0..rows).for_each(|row| points.copy_row(row, table.row_mut(rank + row)));
+            (0..rows).for_each(|row| points.read(first + row, table.row_mut(rank + row)));
             let (kernel, _) = similarity.kernel(table.view(), *bandwidth)?;
             let (gram, items) = (kernel.gram(), Vec::from_iter(0..rank + rows));
-            for panel in &self.panels {
-                let own = &items[panel.columns.clone()];
-                entries.resize(rows * own.len(), 0.0);
-                gram.similarities(own, &items[rank..], Precision::Double, &mut entries);
-                panel.solve(block, rank, &mut entries);
-            }
-            restore_lengths(block, rank, &gram.log_diagonal()[rank..]);
+            gram.similarities(&items[rank..], &items[..rank], Precision::Double, &mut columns);
+            log_diagonal.copy_from_slice(&gram.log_diagonal()[rank..]);
         }
+        substitute(lower, 0..rank, &mut columns, rows);
+        write_rows(&columns, &log_diagonal, block);
         check_overflow("the features", block)
     }
 }
@@ -189,6 +197,6 @@ impl TryFrom<Parts> for NystromModel {
         } else {
             similarity.kernel(landmarks.view(), *bandwidth)?;
         }
-        Ok(Self { panels: Panel::cover(lower, 0..rank), parts })
+        Ok(Self { parts })
     }
 }

@@ -4,16 +4,17 @@ mod elimination;
 mod statistics;
 
 use dpp_core::{Dpp, Kernel, Sampling};
-use elimination::Elimination;
-use linalg_core::checks::{check_length, check_memory};
+use linalg_core::checks::{check_length, check_memory, check_some};
 use linalg_core::{Progress, Real, RowMatrix, View, simd};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::index;
-use statistics::Statistics;
 
+use self::elimination::Elimination;
+use self::statistics::Statistics;
 use crate::Error;
-use crate::error::{check_count, check_filled, check_overflow};
+use crate::error::{check_count, check_overflow};
+use crate::rows::Rows;
 
 /// DIVNET's kernel is exp(-SHARPNESS x the mean squared difference), plus JITTER on the diagonal.
 const SHARPNESS: f64 = 10.0;
@@ -21,6 +22,7 @@ const JITTER: f64 = 0.01;
 
 /// How the neurons that stay are chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
 pub enum Neurons {
     /// Each is the one that most lowers the squared error of the next layer's input, after fusing.
     /// It keeps no neuron that others explain while there is one that they do not.
@@ -37,7 +39,7 @@ pub enum Neurons {
 /// Settings for pruning one layer.
 ///
 /// With T inputs and n neurons it takes O(Tn²) time, and O(n²) memory.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 #[must_use]
 pub struct Prune<'a> {
     keep: usize,
@@ -98,15 +100,17 @@ impl<'a> Prune<'a> {
         activations: impl Into<View<'m, T>>,
         outgoing: impl Into<View<'m, U>>,
     ) -> Result<Pruned, Error> {
-        let (activations, outgoing) = (activations.into(), outgoing.into());
-        let (count, units) = (activations.ncols(), outgoing.ncols());
-        check_filled("activations", activations.nrows(), count)?;
-        check_filled("outgoing weights", outgoing.nrows(), units)?;
+        self.prune(&activations.into(), RowMatrix::from_view(outgoing.into()))
+    }
+
+    fn prune(&self, activations: &dyn Rows, outgoing: RowMatrix) -> Result<Pruned, Error> {
+        let ((inputs, count), units) = (activations.shape(), outgoing.ncols());
+        check_some("activations", inputs.min(count))?;
+        check_some("outgoing weights", outgoing.nrows().min(units))?;
         check_length("rows of outgoing weights", outgoing.nrows(), count)?;
         check_count("neurons", self.keep, count)?;
         check_memory(count, 4 * count, "prune the layer in parts")?;
-        outgoing.largest_magnitude()?;
-        let outgoing = RowMatrix::from_view(outgoing);
+        outgoing.view().largest_magnitude()?;
         let statistics = Statistics::new(activations, self.progress)?;
 
         let mut kept = self.choose(&statistics, &outgoing)?;

@@ -1,10 +1,11 @@
 //! All that pruning needs to know of the activations.
 
 use linalg_core::dense::cross_product;
-use linalg_core::{Progress, Real, RowMatrix, View, simd};
+use linalg_core::{Progress, RowMatrix, simd};
 
 use crate::Error;
 use crate::error::check_overflow;
+use crate::rows::Rows;
 
 /// Inputs between reports of progress.
 const SLAB_ROWS: usize = 8192;
@@ -20,16 +21,13 @@ pub(super) struct Statistics {
 }
 
 impl Statistics {
-    pub(super) fn new<T: Real>(
-        activations: View<'_, T>,
-        progress: Progress<'_>,
-    ) -> Result<Self, Error> {
-        activations.largest_magnitude()?;
-        let (inputs, count) = (activations.nrows(), activations.ncols());
+    pub(super) fn new(activations: &dyn Rows, progress: Progress<'_>) -> Result<Self, Error> {
+        activations.check_finite()?;
+        let (inputs, count) = activations.shape();
         let (mut means, mut row) = (vec![0.0; count], vec![0.0; count]);
         let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); count];
         for input in 0..inputs {
-            activations.copy_row(input, &mut row);
+            activations.read(input, &mut row);
             simd::add_scaled(&mut means, (inputs as f64).recip(), &row);
             for ((low, high), &value) in bounds.iter_mut().zip(&row) {
                 (*low, *high) = (low.min(value), high.max(value));
@@ -47,10 +45,10 @@ impl Statistics {
         let mut covariance = RowMatrix::zeros(count, count);
         for first in (0..inputs).step_by(SLAB_ROWS) {
             progress.report("activations", first, inputs)?;
-            let slab = activations.rows(first..inputs.min(first + SLAB_ROWS));
-            let product = cross_product(slab.nrows(), count, &|rows| {
-                let mut block = RowMatrix::from_view(slab.rows(rows));
-                for row in block.as_mut_slice().chunks_exact_mut(count) {
+            let product = cross_product(SLAB_ROWS.min(inputs - first), count, &|rows| {
+                let mut block = RowMatrix::zeros(rows.len(), count);
+                for (input, row) in rows.zip(block.as_mut_slice().chunks_exact_mut(count)) {
+                    activations.read(first + input, row);
                     for ((value, mean), scale) in row.iter_mut().zip(&means).zip(&scales) {
                         *value = (*value - mean) / scale;
                     }

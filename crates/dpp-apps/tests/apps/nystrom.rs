@@ -126,7 +126,10 @@ fn bad_input_is_named() {
         assert!(matches!(Nystrom::new(count).fit(&points), Err(Error::Count { limit: 300, .. })));
     }
     let linear = settings.clone().similarity(Similarity::Linear);
-    assert!(matches!(settings.fit(&uniform(0, 2, 0)), Err(Error::Empty { .. })));
+    assert!(matches!(
+        settings.fit(&uniform(0, 2, 0)),
+        Err(Error::Core(dpp_apps::CoreError::Empty(_)))
+    ));
     assert!(matches!(linear.fit(&(&points * 0.0)), Err(Error::ZeroKernel)));
     assert!(matches!(linear.fit(&(&points * 1e200)), Err(Error::Overflow(_))));
     assert!(matches!(

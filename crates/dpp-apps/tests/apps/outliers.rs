@@ -16,7 +16,7 @@ fn scores_are_the_inclusion_probabilities_of_their_own_power() {
         (0..9).map(|row| (scores[row] - exact(row) / total).abs()).fold(0.0, f64::max)
     };
     for (power, other) in [(0.5, 2.0), (2.0, 0.5)] {
-        let found = Outliers::new().power(power).bandwidth(1.0).score(&points).unwrap();
+        let found = Outliers::new().power(power).bandwidth(1.0).run(&points).unwrap();
         assert!(distance(&found.scores, power) < 0.05 && distance(&found.scores, other) > 0.1);
     }
 }
@@ -28,7 +28,7 @@ fn a_stray_row_ranks_first_at_any_size_and_scale() {
     {
         let mut points = uniform(rows, columns, 1);
         points.row_mut(2).fill(6.0);
-        let found = Outliers::new().score(&(points * scale)).unwrap();
+        let found = Outliers::new().run(&(points * scale)).unwrap();
         assert_eq!(found.ranking()[0], 2, "{rows} x {columns}");
         assert!((found.scores.iter().sum::<f64>() - found.size as f64).abs() < 1e-6);
     }
@@ -38,13 +38,13 @@ fn a_stray_row_ranks_first_at_any_size_and_scale() {
 fn copies_share_their_score() {
     let points =
         DMatrix::from_fn(100, 1, |row, _| [5.0, 1.0, 1.0].get(row).copied().unwrap_or(0.0));
-    let found = Outliers::new().score(&points).unwrap();
+    let found = Outliers::new().run(&points).unwrap();
     assert_eq!(found.size, 3);
     for (row, share) in [(0, 1.0), (1, 0.5), (2, 0.5), (50, 1.0 / 97.0)] {
         assert!((found.scores[row] / share - 1.0).abs() < 0.15);
     }
     for rows in [1, 2, 50] {
-        let scores = Outliers::new().score(&DMatrix::<f64>::zeros(rows, 2)).unwrap().scores;
+        let scores = Outliers::new().run(&DMatrix::<f64>::zeros(rows, 2)).unwrap().scores;
         assert!(scores.iter().all(|score| (score * rows as f64 - 1.0).abs() < 1e-9));
     }
 }
@@ -53,11 +53,14 @@ fn copies_share_their_score() {
 fn bad_input_is_refused() {
     let (points, settings) = (uniform(30, 2, 0), Outliers::new);
     let linear = settings().similarity(Similarity::Linear);
-    assert_eq!(linear.score(&points).unwrap().size, 2);
-    assert_eq!(linear.score(&(&points * 0.0)), Err(Error::ZeroKernel));
-    assert!(linear.size(3).score(&points).is_err());
-    assert!(settings().power(-1.0).score(&points).is_err());
-    assert!(matches!(settings().size(0).score(&points), Err(Error::Count { .. })));
-    assert!(matches!(settings().score(&uniform(0, 2, 0)), Err(Error::Empty { .. })));
-    assert!(matches!(settings().score(&(points / 0.0)), Err(Error::Core(_))));
+    assert_eq!(linear.run(&points).unwrap().size, 2);
+    assert_eq!(linear.run(&(&points * 0.0)), Err(Error::ZeroKernel));
+    assert!(linear.size(3).run(&points).is_err());
+    assert!(settings().power(-1.0).run(&points).is_err());
+    assert!(matches!(settings().size(0).run(&points), Err(Error::Count { .. })));
+    assert!(matches!(
+        settings().run(&uniform(0, 2, 0)),
+        Err(Error::Core(dpp_apps::CoreError::Empty(_)))
+    ));
+    assert!(matches!(settings().run(&(points / 0.0)), Err(Error::Core(_))));
 }

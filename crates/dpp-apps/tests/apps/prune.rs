@@ -112,6 +112,9 @@ fn few_inputs_are_fitted_and_bad_input_is_named() {
         Prune::new(2).run(&activations, &activations),
         Err(Error::Core(CoreError::Length { .. }))
     ));
-    assert!(matches!(Prune::new(2).run(&layer(0, 8), &weights), Err(Error::Empty { .. })));
+    assert!(matches!(
+        Prune::new(2).run(&layer(0, 8), &weights),
+        Err(Error::Core(dpp_apps::CoreError::Empty(_)))
+    ));
     assert!(matches!(Prune::new(2).run(&activations, &(weights / 0.0)), Err(Error::Core(_))));
 }

@@ -27,3 +27,15 @@ fn a_saved_model_gives_the_same_features_and_damage_is_refused() {
         }
     }
 }
+
+#[test]
+fn a_saved_regression_predicts_the_same_and_damage_is_refused() {
+    let points = uniform(40, 3, 0);
+    let model = Nystrom::new(9).fit(&points).unwrap();
+    let ridge = model.ridge(&points, points.column(0).as_slice(), 0.1).unwrap();
+    let mut saved = to_value(&ridge).unwrap();
+    let loaded: dpp_apps::Ridge = from_value(saved.clone()).unwrap();
+    assert_eq!(loaded.predict(&points), ridge.predict(&points));
+    saved["weights"] = json!([1.0]);
+    assert!(from_value::<dpp_apps::Ridge>(saved).is_err());
+}

@@ -6,17 +6,23 @@ use linalg_core::{Convergence, RowMatrix};
 
 use super::matrices::{add_scaled, compose, sandwich, spectrum};
 use super::{dense_model, dense_start, iterate};
+use crate::checkpoints::Trail;
 use crate::minors::dense_minors;
-use crate::{Baskets, Error, Learn, Model};
+use crate::{Baskets, Checkpoint, Error, Learn, Model};
 
 /// Keeps K's eigenvalues below one, and so L's finite.
 const LARGEST_MARGINAL: f64 = 1.0 - 1e-9;
 const HALVINGS: usize = 40;
 
-pub(crate) fn fit(settings: &Learn<'_>, baskets: &Baskets) -> Result<(Model, Convergence), Error> {
+pub(crate) fn fit(
+    settings: &Learn<'_>,
+    baskets: &Baskets,
+) -> Result<(Model, Convergence, Vec<Checkpoint>), Error> {
     let mut state = State::new(spectrum(&dense_start(settings, baskets)?)?, baskets);
-    let mut length = 1.0;
-    let convergence = iterate(settings, || {
+    let (mut length, mut trail) = (1.0, Trail::new(settings));
+    let kernel = |state: &State| compose(&state.eigen.vectors, state.eigen.values.iter().copied());
+    let convergence = iterate(settings, |steps| {
+        trail.offer(steps, || kernel(&state));
         let value = state.log_likelihood;
         if !value.is_finite() {
             return Ok(None);
@@ -25,7 +31,8 @@ pub(crate) fn fit(settings: &Learn<'_>, baskets: &Baskets) -> Result<(Model, Con
         state.turn(baskets, &mut length)?;
         Ok(Some(value))
     })?;
-    Ok((dense_model(&compose(&state.eigen.vectors, state.eigen.values), baskets)?, convergence))
+    let model = |kernel: &RowMatrix| dense_model(kernel, baskets);
+    Ok((model(&kernel(&state))?, convergence, trail.models(model)?))
 }
 
 struct State {

@@ -6,6 +6,7 @@ use rand::{Rng, RngExt};
 
 use super::matrices::gaussian;
 use super::{PENALTY, check_parameters, generator, maximize};
+use crate::checkpoints::Trail;
 use crate::weights::Weights;
 use crate::{Baskets, Error, Learn};
 
@@ -51,12 +52,20 @@ impl Factored {
         settings: &Learn<'_>,
         function: Function<'_>,
     ) -> Result<Convergence, Error> {
+        Ok(self.climb(settings, function)?.0)
+    }
+
+    pub(super) fn climb(
+        &mut self,
+        settings: &Learn<'_>,
+        function: Function<'_>,
+    ) -> Result<(Convergence, Trail<Vec<f64>>), Error> {
         let mut point = self.point.clone();
-        let convergence = maximize(settings, &mut point, &self.steps, &|point, gradient| {
+        let ending = maximize(settings, &mut point, &self.steps, &|point, gradient| {
             self.evaluate(point, gradient, function)
         })?;
         self.point = point;
-        Ok(convergence)
+        Ok(ending)
     }
 
     /// Climbs `attempts` times and keeps the best, since wrong signs among the kernel's entries make
@@ -102,7 +111,7 @@ impl Factored {
         &self.point[self.items * (self.rank + 1)..]
     }
 
-    fn weights_at(&self, point: &[f64]) -> Weights {
+    pub(super) fn weights_at(&self, point: &[f64]) -> Weights {
         let rows = point.chunks_exact(self.rank + 1).take(self.items);
         let mut factor = RowMatrix::zeros(self.items, self.rank);
         let mut diagonal = Vec::with_capacity(self.items);

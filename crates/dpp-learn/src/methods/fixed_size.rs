@@ -7,19 +7,27 @@ use super::matrices::{add_scaled, compose, spectrum};
 use super::{check_dense, mean_size};
 use crate::minors::dense_minors;
 use crate::weights::Weights;
-use crate::{Baskets, Error, Learn, Model};
+use crate::{Baskets, Checkpoint, Error, Learn, Model};
 
 const RANK: usize = 32;
 
-pub(crate) fn fit(settings: &Learn<'_>, baskets: &Baskets) -> Result<(Model, Convergence), Error> {
+pub(crate) fn fit(
+    settings: &Learn<'_>,
+    baskets: &Baskets,
+) -> Result<(Model, Convergence, Vec<Checkpoint>), Error> {
     check_dense(baskets.items())?;
     let shares = size_shares(baskets);
     let mut factored = Factored::new(settings, baskets, RANK, &[])?;
-    let convergence =
-        factored.maximize(settings, &|weights, _, _| log_likelihood(weights, baskets, &shares))?;
+    let (convergence, trail) =
+        factored.climb(settings, &|weights, _, _| log_likelihood(weights, baskets, &shares))?;
 
+    let checkpoints = trail.models(|point| model(factored.weights_at(point), baskets, &shares))?;
+    Ok((model(factored.weights(), baskets, &shares)?, convergence, checkpoints))
+}
+
+fn model(mut weights: Weights, baskets: &Baskets, shares: &[f64]) -> Result<Model, Error> {
     // An unseen item gets half of the least weight that one basket has earned any other.
-    let (mut weights, counts) = (factored.weights(), baskets.item_counts());
+    let counts = baskets.item_counts();
     let items = 0..baskets.items();
     let rates = items.clone().map(|item| weights.entry(item, item) / counts[item]);
     let unseen = rates.fold(f64::INFINITY, f64::min) / 2.0;
@@ -32,7 +40,7 @@ pub(crate) fn fit(settings: &Learn<'_>, baskets: &Baskets) -> Result<(Model, Con
     let scale = mean_size(baskets) / items.map(|item| weights.entry(item, item)).sum::<f64>();
     simd::scale(weights.factor.as_mut_slice(), scale.sqrt());
     simd::scale(&mut weights.diagonal, scale);
-    Ok((Model::from_weights(weights)?.with_sizes(&shares)?, convergence))
+    Model::from_weights(weights)?.with_sizes(shares)
 }
 
 fn size_shares(baskets: &Baskets) -> Vec<f64> {

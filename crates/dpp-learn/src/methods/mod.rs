@@ -13,15 +13,16 @@ mod negatives;
 pub(crate) mod picard;
 mod power;
 
-pub use deep::{DeepFit, Network};
-pub use kronecker::{KroneckerDpp, KroneckerFit};
 use linalg_core::checks::check_memory;
 use linalg_core::{Convergence, Lbfgs, Objective, RowMatrix, Stop};
-pub use negatives::Negatives;
-pub use power::PowerFit;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+pub use self::deep::{DeepFit, Network};
+pub use self::kronecker::{KroneckerDpp, KroneckerFit};
+pub use self::negatives::Negatives;
+pub use self::power::PowerFit;
+use crate::checkpoints::{Trail, minimize};
 use crate::{Baskets, Error, Learn, Model};
 
 const ITERATIONS: usize = 1000;
@@ -34,17 +35,17 @@ const MAX_DENSE_ITEMS: usize = 2000;
 /// Sums over baskets are split in this many parts at most, as each part holds a whole gradient.
 const PARTS: usize = 8;
 
-/// Repeats a `step` that never lowers the likelihood. It returns the likelihood from which it set
-/// out, or `None` if it cannot be taken.
+/// Repeats a `step` that never lowers the likelihood. Given the steps before it, it returns the
+/// likelihood from which it set out, or `None` if it cannot be taken.
 fn iterate(
     settings: &Learn<'_>,
-    mut step: impl FnMut() -> Result<Option<f64>, Error>,
+    mut step: impl FnMut(usize) -> Result<Option<f64>, Error>,
 ) -> Result<Convergence, Error> {
     let limit = settings.max_iterations.unwrap_or(ITERATIONS);
     let (mut last, mut residual) = (f64::NEG_INFINITY, f64::INFINITY);
     for iterations in 0..limit {
         settings.progress.report("fitting", iterations, limit)?;
-        let Some(value) = step()? else {
+        let Some(value) = step(iterations)? else {
             return Ok(Convergence { stop: Stop::Stalled, iterations, residual });
         };
         (residual, last) = (value - last, value);
@@ -62,7 +63,7 @@ fn maximize(
     point: &mut Vec<f64>,
     steps: &[f64],
     function: &dyn Fn(&[f64], &mut [f64]) -> f64,
-) -> Result<Convergence, Error> {
+) -> Result<(Convergence, Trail<Vec<f64>>), Error> {
     struct Negated<'a>(&'a dyn Fn(&[f64], &mut [f64]) -> f64, &'a [f64]);
 
     impl Objective for Negated<'_> {
@@ -82,7 +83,7 @@ fn maximize(
         resolution: 1e-13,
         max_iterations: settings.max_iterations.unwrap_or(ITERATIONS),
     };
-    Ok(search.minimize(&Negated(function, steps), point, settings.progress)?)
+    minimize(search, &Negated(function, steps), point, settings)
 }
 
 fn check_dense(items: usize) -> Result<(), Error> {

@@ -5,13 +5,22 @@ use linalg_core::{Convergence, RowMatrix};
 
 use super::matrices::{add_scaled, sandwich};
 use super::{dense_model, dense_start, iterate};
+use crate::checkpoints::Trail;
 use crate::minors::dense_minors;
-use crate::{Baskets, Error, Learn, Model};
+use crate::{Baskets, Checkpoint, Error, Learn, Model};
 
-pub(crate) fn fit(settings: &Learn<'_>, baskets: &Baskets) -> Result<(Model, Convergence), Error> {
+pub(crate) fn fit(
+    settings: &Learn<'_>,
+    baskets: &Baskets,
+) -> Result<(Model, Convergence, Vec<Checkpoint>), Error> {
     let mut kernel = dense_start(settings, baskets)?;
-    let convergence = iterate(settings, || Ok(step(&mut kernel, baskets)))?;
-    Ok((dense_model(&kernel, baskets)?, convergence))
+    let mut trail = Trail::new(settings);
+    let convergence = iterate(settings, |steps| {
+        trail.offer(steps, || kernel.clone());
+        Ok(step(&mut kernel, baskets))
+    })?;
+    let model = |kernel: &RowMatrix| dense_model(kernel, baskets);
+    Ok((model(&kernel)?, convergence, trail.models(model)?))
 }
 
 /// Takes a step of length one, which cannot lower the likelihood. Returns the likelihood before it.

@@ -15,8 +15,8 @@ fn each_kind_reaches_the_likelihood_of_a_planted_kernel() {
         let (planted, kernel) = random_model(6, rank, skew, 7);
         let baskets = exact_baskets(&kernel, 1e5);
         let truth = planted.log_likelihood(&baskets).unwrap();
-        let independent = Model::independent(&baskets).unwrap().log_likelihood(&baskets).unwrap();
-        let found = Learn::new().kind(kind).run(&baskets).unwrap().log_likelihood;
+        let independent = Model::independent(&baskets).log_likelihood(&baskets).unwrap();
+        let found = Learn::new().kind(kind).fit(&baskets).unwrap().log_likelihood;
         assert!(truth - found < 0.1 * (truth - independent), "{kind:?}: {found}, not {truth}");
     }
 }
@@ -25,7 +25,7 @@ fn each_kind_reaches_the_likelihood_of_a_planted_kernel() {
 fn only_the_nonsymmetric_kind_learns_what_goes_together() {
     let (train, test) = (themed_baskets(12, 3000, 0), themed_baskets(12, 1000, 1));
     let score = |kind| {
-        let model = Learn::new().kind(kind).run(&train).unwrap().model;
+        let model = Learn::new().kind(kind).fit(&train).unwrap().model;
         Evaluate::new().run(&model, &train, &test).unwrap()
     };
     let (symmetric, skewed) = (score(Kind::Full), score(Kind::Nonsymmetric));
@@ -44,7 +44,7 @@ fn only_the_nonsymmetric_kind_learns_what_goes_together() {
 fn an_unseen_item_is_independent_and_as_if_seen_in_half_a_basket() {
     let baskets = Baskets::new(4, [[0, 1], [1, 3], [0, 1], [0, 3]].repeat(25)).unwrap();
     for kind in KINDS {
-        let model = Learn::new().kind(kind).run(&baskets).unwrap().model;
+        let model = Learn::new().kind(kind).fit(&baskets).unwrap().model;
         assert_eq!([0, 1, 2, 3].map(|item| model.entry(2, item)), [0.0, 0.0, 0.005, 0.0]);
         assert!(model.log_probability(&[0, 1, 2, 3]).unwrap().is_finite());
     }
@@ -57,7 +57,7 @@ fn degenerate_baskets_give_usable_models() {
     for (sets, kind) in cases.iter().flat_map(|sets| KINDS.map(|kind| (sets, kind))) {
         let baskets = Baskets::new(3, sets).unwrap();
         for learn in [Learn::new(), Learn::new().penalty(0.0).rank(usize::MAX)] {
-            let fit = learn.kind(kind).run(&baskets).unwrap();
+            let fit = learn.kind(kind).fit(&baskets).unwrap();
             assert!(
                 (-2.0..1e-9).contains(&fit.log_likelihood),
                 "{learn:?}: {}",
@@ -74,16 +74,16 @@ fn bad_settings_are_refused_and_a_fit_can_be_cancelled() {
     for learn in
         [Learn::new().rank(0), Learn::new().penalty(-1.0), Learn::new().tolerance(f64::NAN)]
     {
-        assert!(matches!(learn.run(&baskets), Err(Error::Core(CoreError::Setting { .. }))));
+        assert!(matches!(learn.fit(&baskets), Err(Error::Core(CoreError::Setting { .. }))));
     }
     let (wide, empty) = (Baskets::new(5000, [[0]]).unwrap(), Baskets::new(5, [[]]).unwrap());
     assert!(matches!(
-        Learn::new().kind(Kind::Full).run(&wide),
+        Learn::new().kind(Kind::Full).fit(&wide),
         Err(Error::Core(CoreError::Setting { .. }))
     ));
-    assert_eq!(Learn::new().run(&empty), Err(Error::OnlyEmptyBaskets));
+    assert_eq!(Learn::new().fit(&empty), Err(Error::OnlyEmptyBaskets));
     let cancel = |_: Step| ControlFlow::Break(());
-    assert_eq!(Learn::new().progress(&cancel).run(&baskets), Err(CoreError::Cancelled.into()));
+    assert_eq!(Learn::new().progress(&cancel).fit(&baskets), Err(CoreError::Cancelled.into()));
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn the_number_of_threads_changes_nothing() {
     let baskets = themed_baskets(300, 30_000, 0);
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| Learn::new().rank(4).max_iterations(3).run(&baskets).unwrap())
+        pool.install(|| Learn::new().rank(4).max_iterations(3).fit(&baskets).unwrap())
     });
     assert_eq!(one, three);
 }
@@ -131,7 +131,7 @@ fn sampled_queries_estimate_the_exact_rank() {
 #[test]
 fn plain_pairs_are_learned_from_few_baskets() {
     let baskets = Baskets::new(16, (0..400).map(|basket| vec![basket % 8 * 2, basket % 8 * 2 + 1]));
-    let model = Learn::new().run(&baskets.unwrap()).unwrap().model;
+    let model = Learn::new().fit(&baskets.unwrap()).unwrap().model;
     let best = model.recommend(&[4], 2).unwrap();
     assert!(best[0].0 == 5 && best[0].1 > 2.0 * best[1].1, "{best:?}");
 }

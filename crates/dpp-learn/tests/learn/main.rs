@@ -1,5 +1,15 @@
-//! Tests of learning, against enumeration and finite differences.
+//! Tests of learning, against enumeration, finite differences and planted models.
 
+mod checkpoints;
+mod deep;
+mod dense;
 mod fits;
+mod fixed_size;
+mod kronecker;
+mod laws;
 mod models;
+mod negatives;
 mod oracle;
+mod power;
+#[cfg(feature = "serde")]
+mod saved;

@@ -12,7 +12,7 @@ const SHAPES: [(usize, usize); 5] = [(0, 0), (3, 0), (0, 2), (2, 3), (9, 5)];
 fn probabilities_match_enumeration() {
     for (rank, skew) in SHAPES {
         let (model, kernel) = random_model(7, rank, skew, 1);
-        assert!((model.kernel().unwrap() - &kernel).amax() < 1e-13);
+        assert!((model.to_matrix().unwrap() - &kernel).amax() < 1e-13);
         let total: f64 = subsets(7).iter().map(|set| determinant(&kernel, set)).sum();
         for set in subsets(7) {
             let truth = (determinant(&kernel, &set) / total).ln();
@@ -138,7 +138,7 @@ fn baskets_are_merged_checked_and_split() {
         Baskets::new(2, [[2]]),
         Err(Error::Core(CoreError::NoSuch { what: "item", index: 2, count: 2 }))
     );
-    assert_eq!(Baskets::new(2, [[0]; 0]), Err(Error::NoBaskets));
+    assert_eq!(Baskets::new(2, [[0]; 0]), Err(Error::Core(dpp_learn::CoreError::Empty("baskets"))));
     let huge = Baskets::new(2000, [vec![0], Vec::from_iter(0..1001)]);
     assert_eq!(huge, Err(Error::BasketTooLarge { basket: 1, size: 1001 }));
 }

@@ -27,7 +27,7 @@ struct Origin {
 
 struct Particle {
     set: Vec<usize>,
-    log_determinant: f64,
+    log_det: f64,
     log_weight: f64,
     rng: ChaCha8Rng,
     outcome: Result<(), Error>,
@@ -47,13 +47,13 @@ pub(super) fn estimate(
         let sets = dpp_core::Sampling::new().draws(count).seed(seed).run(&ordinary)?;
         Origin { power: 1.0, sets, log_partition, variance: 0.0 }
     };
-    if origin.sets.iter().any(|set| set.len() > PowerDpp::MOST_MEMBERS) {
+    if origin.sets.iter().any(|set| set.len() > PowerDpp::MAX_MEMBERS) {
         return Err(Error::SetTooLarge);
     }
     let particle = |(index, set): (usize, Vec<usize>)| {
-        let rng = linalg_core::parallel::stream(!seed, index as u64);
-        let log_determinant = State::holding(dpp, &set).log_determinant();
-        Particle { set, log_determinant, log_weight: 0.0, rng, outcome: Ok(()) }
+        let rng = parallel::stream(!seed, index as u64);
+        let log_det = State::holding(dpp, &set).log_det();
+        Particle { set, log_det, log_weight: 0.0, rng, outcome: Ok(()) }
     };
     let mut particles: Vec<Particle> = origin.sets.into_iter().enumerate().map(particle).collect();
 
@@ -61,7 +61,7 @@ pub(super) fn estimate(
     while power != dpp.power {
         let done = 100.0 * (power - origin.power) / (dpp.power - origin.power);
         progress.report("annealing", done as usize, 100)?;
-        let logs: Vec<f64> = particles.iter().map(|particle| particle.log_determinant).collect();
+        let logs: Vec<f64> = particles.iter().map(|particle| particle.log_det).collect();
         // The particles cannot foresee sets that none of them holds, hence the upper limit.
         let most = (0.1 * power).max(1e-3);
         let stride = (SPREAD / moments(&logs).1.sqrt()).min(most).max(most / 100.0);
@@ -78,7 +78,7 @@ pub(super) fn estimate(
     Ok(Estimate {
         log_value: origin.log_partition + top + mean.ln(),
         standard_error: (origin.variance + relative / (count - 1) as f64).sqrt(),
-        effective_particles: count as f64 / (1.0 + relative),
+        effective_samples: count as f64 / (1.0 + relative),
     })
 }
 
@@ -95,11 +95,10 @@ fn advance(
     let work = particles.len() * steps * (size * size + 2048);
     parallel::for_each_chunk(particles, 4, work, |_, particles| {
         for particle in particles {
-            particle.log_weight += change * particle.log_determinant;
+            particle.log_weight += change * particle.log_det;
             let mut state = State::holding(dpp, &particle.set);
             state.walk(level, steps, &mut particle.rng);
-            (particle.set, particle.log_determinant) =
-                (state.members().to_vec(), state.log_determinant());
+            (particle.set, particle.log_det) = (state.members().to_vec(), state.log_det());
             particle.outcome = state.check();
         }
     });
@@ -116,7 +115,7 @@ pub(super) fn ordinary<'a>(
     if let Some(size) = dpp.size() {
         ordinary = ordinary.with_size(size)?;
     }
-    let log_partition = ordinary.log_partition()? + State::holding(dpp, &[]).log_determinant();
+    let log_partition = ordinary.log_partition()? + State::holding(dpp, &[]).log_det();
     Ok((ordinary, log_partition))
 }
 

@@ -18,7 +18,7 @@ pub(super) fn log_sum(dpp: &PowerDpp<'_>, progress: Progress<'_>) -> Result<f64,
     loop {
         let group = vacancies.iter().position(|&left| left > 0);
         if std::mem::take(&mut is_new) && (group.is_none() || dpp.size().is_none()) {
-            let log = dpp.power * span.log_determinant();
+            let log = dpp.power * span.log_det();
             total = total * (top - top.max(log)).exp() + (log - top.max(log)).exp();
             top = top.max(log);
             if seen % 4096 == 0 {

@@ -4,10 +4,11 @@ mod anneal;
 mod enumerate;
 mod polynomial;
 
-use crate::CoreError;
 use linalg_core::Progress;
-use polynomial::Conditioned;
+use linalg_core::checks::check_setting;
+use stable_poly::LogRange;
 
+use self::polynomial::Conditioned;
 use crate::{Error, PowerDpp};
 
 /// Settings for bounding, estimating or summing the partition function. Every result is ln Z, with
@@ -20,16 +21,6 @@ pub struct Partition<'a> {
     progress: Progress<'a>,
 }
 
-/// An interval that holds ln Z.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct LogBounds {
-    /// At most ln Z.
-    pub lower: f64,
-    /// At least ln Z.
-    pub upper: f64,
-}
-
 /// The result of [`Partition::estimate`].
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -39,7 +30,7 @@ pub struct Estimate {
     /// Its standard error, from the spread of the weights. It is no guarantee.
     pub standard_error: f64,
     /// How many equal weights the particles' are worth. Distrust the error if this is below 10.
-    pub effective_particles: f64,
+    pub effective_samples: f64,
 }
 
 impl Default for Partition<'_> {
@@ -74,7 +65,7 @@ impl<'a> Partition<'a> {
     ///
     /// # Errors
     /// If the size or the quotas cannot be met, the rank is past 4,096, or it is cancelled.
-    pub fn bounds(&self, dpp: &PowerDpp<'_>) -> Result<LogBounds, Error> {
+    pub fn bounds(&self, dpp: &PowerDpp<'_>) -> Result<LogRange, Error> {
         Conditioned::new(dpp, self.progress)?.bounds()
     }
 
@@ -85,10 +76,12 @@ impl<'a> Partition<'a> {
     /// If there are fewer than two particles, those first draws are out of reach, or it is
     /// cancelled.
     pub fn estimate(&self, dpp: &PowerDpp<'_>) -> Result<Estimate, Error> {
-        if self.particles < 2 {
-            let (name, value) = ("number of particles", self.particles as f64);
-            return Err(CoreError::Setting { name, value, requirement: "at least 2" }.into());
-        }
+        check_setting(
+            "number of particles",
+            self.particles as f64,
+            "at least 2",
+            self.particles > 1,
+        )?;
         anneal::estimate(dpp, self.particles, self.seed.unwrap_or_else(rand::random), self.progress)
     }
 

@@ -2,9 +2,9 @@
 
 use linalg_core::checks::check_memory;
 use linalg_core::{PivotedCholesky, Precision, Progress, Residual, RowMatrix, simd};
-use stable_poly::{Determinantal, PartitionMatroid, Scaled, Solver};
+use stable_poly::{Determinantal, LogRange, PartitionMatroid, Scaled, Solver};
 
-use super::{LogBounds, log_count};
+use super::log_count;
 use crate::state::State;
 use crate::{Error, PowerDpp};
 
@@ -27,13 +27,13 @@ impl<'a> Conditioned<'a> {
         for &item in &dpp.included {
             factor.push(item).ok_or(dpp_core::Error::ImpossibleCondition(item))?;
         }
-        let (open, mut scales) = (dpp.open_items(), vec![0.0; dpp.len()]);
+        let (open, mut scales) = (dpp.open_items(), vec![0.0; dpp.items()]);
         open.iter().for_each(|&item| scales[item] = 1.0);
         let mut residuals: Vec<Residual> = open.into_iter().map(Residual::new).collect();
         loop {
             let rank = factor.pivots().len();
-            progress.report("factorising", rank, dpp.len())?;
-            check_memory(dpp.len(), rank, "use fewer items, or a kernel of lower rank")?;
+            progress.report("factorising", rank, dpp.items())?;
+            check_memory(dpp.items(), rank, "use fewer items, or a kernel of lower rank")?;
             if rank > MOST_RANK {
                 return Err(Error::Intractable("the kernel's rank is past 4,096, so estimate it"));
             }
@@ -53,11 +53,11 @@ impl<'a> Conditioned<'a> {
             dpp,
             solver: Solver::new().progress(progress),
             rows: factor.factor(&scales, dpp.included.len()),
-            log_included: State::holding(dpp, &[]).log_determinant(),
+            log_included: State::holding(dpp, &[]).log_det(),
         })
     }
 
-    pub(super) fn bounds(&self) -> Result<LogBounds, Error> {
+    pub(super) fn bounds(&self) -> Result<LogRange, Error> {
         let power = self.dpp.power;
         let (lower, upper) = if self.rows.ncols() == 0 || self.open_size() == Some(0) {
             (0.0, 0.0)
@@ -87,7 +87,7 @@ impl<'a> Conditioned<'a> {
             }
         };
         let shift = power * self.log_included;
-        Ok(LogBounds { lower: lower + shift, upper: upper + shift })
+        Ok(LogRange { lower: lower + shift, upper: upper + shift })
     }
 
     /// ln Z at p = 1.
@@ -123,7 +123,7 @@ impl<'a> Conditioned<'a> {
             .dpp
             .quotas
             .as_ref()
-            .map(|all| PartitionMatroid::new(all.parts(), &left))
+            .map(|all| PartitionMatroid::new(all.groups(), &left))
             .transpose()?)
     }
 }

@@ -34,7 +34,7 @@ pub struct Diagnostic {
 #[derive(Debug)]
 pub(super) struct Visit {
     pub(super) set: Vec<usize>,
-    pub(super) log_determinant: f64,
+    pub(super) log_det: f64,
 }
 
 impl Diagnostic {
@@ -65,7 +65,7 @@ fn summarize(visit: &Visit) -> [f64; MARKS + 2] {
         let mut marks = ChaCha8Rng::seed_from_u64(item as u64);
         summary[..MARKS].iter_mut().for_each(|sum| *sum += marks.random::<f64>() - 0.5);
     }
-    summary[MARKS..].copy_from_slice(&[visit.log_determinant, visit.set.len() as f64]);
+    summary[MARKS..].copy_from_slice(&[visit.log_det, visit.set.len() as f64]);
     summary
 }
 

@@ -1,5 +1,6 @@
 //! Parallel tempering: a chain at each of several powers, with neighbours trading their sets.
 
+use linalg_core::parallel;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -55,7 +56,7 @@ impl<'a> Ladder<'a> {
         index: usize,
         count: usize,
     ) -> Result<Self, Error> {
-        let mut rng = linalg_core::parallel::stream(seed, 1 + index as u64);
+        let mut rng = parallel::stream(seed, 1 + index as u64);
         let (flattest, copies) =
             (&rungs.levels[rungs.levels.len() - 1], count * rungs.levels.len());
         let states = rungs.levels.iter().map(|_| State::random(dpp, flattest, copies, &mut rng));
@@ -72,7 +73,7 @@ impl<'a> Ladder<'a> {
         }
         self.sweeps += 1;
         for low in (1 + self.sweeps % 2..levels.len()).step_by(2) {
-            let gain = self.states[low].log_determinant() - self.states[low - 1].log_determinant();
+            let gain = self.states[low].log_det() - self.states[low - 1].log_det();
             if self.rng.random::<f64>().ln() < (levels[low - 1].power - levels[low].power) * gain {
                 self.states.swap(low - 1, low);
             }

@@ -3,13 +3,13 @@
 mod diagnostic;
 mod ladder;
 
-pub use diagnostic::Diagnostic;
-use diagnostic::Visit;
-pub(crate) use diagnostic::moments;
-pub(crate) use ladder::{Ladder, Rungs};
-use linalg_core::checks::{check_at_least_one, check_memory};
+use linalg_core::checks::{check_at_least_one, check_memory, check_setting};
 use linalg_core::{Progress, parallel};
 
+pub use self::diagnostic::Diagnostic;
+use self::diagnostic::Visit;
+pub(crate) use self::diagnostic::moments;
+pub(crate) use self::ladder::{Ladder, Rungs};
 use crate::{Error, PowerDpp};
 
 const CHAINS: usize = 4;
@@ -99,16 +99,23 @@ impl<'a> Sampling<'a> {
     /// Draws the sets. Chains that fail to mix are no error: see [`Diagnostic::converged`].
     ///
     /// # Errors
-    /// If a setting is zero, no set has the size or the quotas, the kernel proves invalid, the
+    /// If a setting is out of range, no set has the size or the quotas, the kernel proves invalid, the
     /// work would not fit in memory, or it is cancelled.
     pub fn run(&self, dpp: &PowerDpp<'_>) -> Result<Draws, Error> {
+        for (name, sweeps) in [("burn-in", self.burn_in), ("thinning", self.thinning)] {
+            let sweeps = sweeps.unwrap_or(0) as f64;
+            check_setting(name, sweeps, "at most 1e7 sweeps", sweeps <= 1e7)?;
+        }
         check_at_least_one("thinning", self.thinning.unwrap_or(1))?;
         check_at_least_one("number of rungs", self.rungs.unwrap_or(1))?;
         let seed = self.seed.unwrap_or_else(rand::random);
         let rungs = Rungs::new(dpp, self.rungs, seed)?;
         check_memory(self.draws, dpp.included.len() + rungs.steps + 8, "ask for fewer draws")?;
-        let work =
-            CHAINS * rungs.levels.len() * (rungs.steps + 1) * (rungs.steps + 8) * (dpp.len() + 64);
+        let work = CHAINS
+            * rungs.levels.len()
+            * (rungs.steps + 1)
+            * (rungs.steps + 8)
+            * (dpp.items() + 64);
         let ladders = parallel::map_ranges(CHAINS, 1, work, |chain| {
             Ladder::new(dpp, &rungs, seed, chain.start, CHAINS)
         });
@@ -167,7 +174,7 @@ fn bounded_sweeps(dpp: &PowerDpp<'_>) -> Result<Option<usize>, Error> {
         return Ok(None);
     };
     // The start's probability counts only by its double logarithm, so a crude floor will do.
-    let log_start = -(size as f64) * ((dpp.len() as f64 + 1.0).ln() + 32.0);
+    let log_start = -(size as f64) * ((dpp.items() as f64 + 1.0).ln() + 32.0);
     Ok(Some(stable_poly::mixing_steps(1, log_start, DISTANCE)?))
 }
 
@@ -198,10 +205,7 @@ impl Chains<'_> {
                     ladder.sweep()?;
                     if (sweep + 1).is_multiple_of(gap) {
                         let top = &ladder.states[0];
-                        trace.push(Visit {
-                            set: top.sorted(),
-                            log_determinant: top.log_determinant(),
-                        });
+                        trace.push(Visit { set: top.sorted(), log_det: top.log_det() });
                     }
                     Ok::<(), Error>(())
                 });

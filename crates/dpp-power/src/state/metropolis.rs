@@ -8,7 +8,7 @@ impl State<'_> {
     /// Proposes `steps` moves, and returns how many were accepted.
     pub(crate) fn metropolis<R: Rng + ?Sized>(&mut self, steps: usize, rng: &mut R) -> usize {
         self.table = None;
-        if self.dpp.is_empty() {
+        if self.dpp.items() == 0 {
             return 0;
         }
         let is_free = self.dpp.size().is_none();
@@ -26,10 +26,10 @@ impl State<'_> {
         let (member, logs) = (self.members()[position], self.dpp.kernel.log_diagonal());
         let item = match &self.dpp.quotas {
             Some(quotas) => {
-                let group = &quotas.members()[quotas.parts()[member]];
+                let group = &quotas.members()[quotas.groups()[member]];
                 group[rng.random_range(0..group.len())]
             }
-            None => rng.random_range(0..self.dpp.len()),
+            None => rng.random_range(0..self.dpp.items()),
         };
         let (old, new) = self.span.rivals(position, item);
         let accepted =
@@ -42,9 +42,9 @@ impl State<'_> {
 
     /// An add proposes one of n items, and the delete that undoes it one of m + 1 members.
     fn try_add<R: Rng + ?Sized>(&mut self, rng: &mut R) -> bool {
-        let item = rng.random_range(0..self.dpp.len());
+        let item = rng.random_range(0..self.dpp.items());
         let residual = self.span.residual(item);
-        let odds = self.dpp.len() as f64 / (self.open().len() + 1) as f64;
+        let odds = self.dpp.items() as f64 / (self.open().len() + 1) as f64;
         let accepted = residual > 0.0
             && self.accepts(residual.ln() + self.dpp.kernel.log_diagonal()[item], odds, rng);
         if accepted {
@@ -58,7 +58,7 @@ impl State<'_> {
         let log_variance = self.dpp.kernel.log_diagonal()[self.members()[position]];
         let log_gain = self.span.own_residual(position).ln() + log_variance;
         let accepted =
-            self.accepts(-log_gain, self.open().len() as f64 / self.dpp.len() as f64, rng);
+            self.accepts(-log_gain, self.open().len() as f64 / self.dpp.items() as f64, rng);
         if accepted {
             self.span.remove(position);
         }

@@ -7,12 +7,12 @@ mod start;
 mod table;
 mod walk;
 
-pub(crate) use level::Level;
 use linalg_core::checks::check_memory;
 use rand::{Rng, RngExt};
-pub(crate) use span::Span;
-pub(crate) use table::{Table, sum};
 
+pub(crate) use self::level::Level;
+pub(crate) use self::span::Span;
+pub(crate) use self::table::{Table, sum};
 use crate::{Error, PowerDpp};
 
 /// A set of positive weight. The included items come first, and the rest are its *open* members.
@@ -59,8 +59,8 @@ impl<'a> State<'a> {
         set
     }
 
-    pub(crate) fn log_determinant(&self) -> f64 {
-        self.span.log_determinant()
+    pub(crate) fn log_det(&self) -> f64 {
+        self.span.log_det()
     }
 
     /// Reports what went wrong in the steps since the last call.
@@ -78,7 +78,7 @@ impl<'a> State<'a> {
 
     pub(crate) fn add(&mut self, item: usize) {
         let position = self.members().len();
-        if position == PowerDpp::MOST_MEMBERS {
+        if position == PowerDpp::MAX_MEMBERS {
             self.fault = Some(Error::SetTooLarge);
         } else if self.table.is_none() || self.has_room(position + 1) {
             self.span.push(item);
@@ -121,7 +121,7 @@ impl<'a> State<'a> {
     }
 
     fn has_room(&mut self, members: usize) -> bool {
-        let rows = self.dpp.len().saturating_mul(self.copies);
+        let rows = self.dpp.items().saturating_mul(self.copies);
         let fits = check_memory(rows, members, "draw smaller sets, or from fewer items");
         fits.map_err(|error| self.fault = Some(error.into())).is_ok()
     }
@@ -141,7 +141,7 @@ impl<'a> State<'a> {
         if self.table.is_none() && self.dpp.quotas.is_none() && level.log_total.is_finite() {
             let stay = chance_to_stay(level.log_total);
             // A mean of an eighth of this would cost about as much as a step with the table.
-            for _ in 0..self.dpp.len() / 2 {
+            for _ in 0..self.dpp.items() / 2 {
                 if stay > 0.0 && rng.random::<f64>() < stay {
                     return Up::Stay;
                 }

@@ -71,7 +71,7 @@ impl<'a> Span<'a> {
         &self.members
     }
 
-    pub(crate) fn log_determinant(&self) -> f64 {
+    pub(crate) fn log_det(&self) -> f64 {
         let logs = self.kernel.log_diagonal();
         let pivots = self.members.iter().zip(&self.reciprocals);
         pivots.map(|(&item, reciprocal)| logs[item] - 2.0 * reciprocal.ln()).sum()

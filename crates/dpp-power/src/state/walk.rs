@@ -80,7 +80,7 @@ struct Exchanger<'s, 'a> {
 
 impl Exchange for Exchanger<'_, '_> {
     fn items(&self) -> usize {
-        self.state.dpp.len()
+        self.state.dpp.items()
     }
 
     fn members(&self) -> &[usize] {

@@ -21,7 +21,7 @@ fn any_set_of_a_small_identity_is_a_start() {
     let dpp = dense(&kernel, 1.0).with_size(10).unwrap();
     let mut chain = Chain::from_set(&dpp, &(10..20).collect::<Vec<_>>(), 1).unwrap();
     let draw = |_| {
-        chain.advance(80).unwrap();
+        chain.metropolis(80).unwrap();
         [0, 19].into_iter().filter(|item| chain.members().contains(item)).collect()
     };
     let law = Law::of([(vec![], 9.0), (vec![0], 10.0), (vec![19], 10.0), (vec![0, 19], 9.0)]);
@@ -36,7 +36,7 @@ fn heavy_twins_take_turns_at_a_free_size() {
     law.assert_sampled_by(&dpp, 500);
     let mut chain = Chain::from_set(&dpp, &[0], 1).unwrap();
     let draws: Vec<_> =
-        (0..500).map(|_| chain.advance(30).map(|_| chain.members().to_vec()).unwrap()).collect();
+        (0..500).map(|_| chain.metropolis(30).map(|_| chain.members().to_vec()).unwrap()).collect();
     assert!(law.p_value(&draws) > REJECTED);
 }
 
@@ -60,7 +60,7 @@ fn processes_with_one_set_give_it() {
     ] {
         let draws = Sampling::new().draws(3).run(&dpp).unwrap();
         assert!(draws.diagnostic.converged && draws.sets == vec![set.clone(); 3]);
-        assert_eq!(Chain::new(&dpp, 1).unwrap().advance(20), Ok(0));
+        assert_eq!(Chain::new(&dpp, 1).unwrap().metropolis(20), Ok(0));
         assert!(
             (Partition::new().exact(&dpp).unwrap() - dpp.log_weight(&set).unwrap()).abs() < 1e-9
         );

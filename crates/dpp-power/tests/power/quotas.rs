@@ -30,7 +30,7 @@ fn swaps_stay_within_a_group() {
         .unwrap();
     let mut chain = Chain::new(&dpp, 1).unwrap();
     let draw = |_| {
-        chain.advance(60).unwrap();
+        chain.metropolis(60).unwrap();
         (0..8).filter(|item| chain.members().contains(item)).collect()
     };
     let law = Law::new(&rows, 0.5, |set| set.contains(&3) && meets(set, &GROUPS, &[2, 2, 0]));
@@ -73,7 +73,7 @@ fn sparse_rows_are_solved_or_refused_as_enumeration_says() {
         possible += 1;
         let (best, most) = (best.unwrap(), law.weights.values().copied().fold(0.0, f64::max));
         assert_eq!(law.weights[&best.set], most, "{seed}");
-        assert!((best.log_determinant - most.ln()).abs() < 1e-9);
+        assert!((best.log_det - most.ln()).abs() < 1e-9);
     }
     assert!((30..140).contains(&possible), "{possible}");
 }

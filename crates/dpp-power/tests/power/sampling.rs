@@ -111,7 +111,7 @@ fn metropolis_moves_fit_the_law() {
             let dpp = process(&rows, power, size);
             let mut chain = Chain::new(&dpp, 1).unwrap();
             let draws: Vec<_> = (0..1200)
-                .map(|_| chain.advance(150).map(|_| sorted(chain.members())).unwrap())
+                .map(|_| chain.metropolis(150).map(|_| sorted(chain.members())).unwrap())
                 .collect();
             assert!(Law::sized(&rows, power, size).p_value(&draws) > REJECTED, "{power} {size:?}");
         }
@@ -161,11 +161,11 @@ fn updated_factors_do_not_drift() {
         let dpp = process(&rows, 0.5, size).given(&[3, 70], &[]).unwrap();
         let mut chain = Chain::new(&dpp, 1).unwrap();
         for _ in 0..3 {
-            assert!(chain.advance(3000).unwrap() > 0);
+            assert!(chain.metropolis(3000).unwrap() > 0);
             chain.walk(500).unwrap();
             let chosen = rows.select_rows(chain.members());
             let truth = 2.0 * chosen.transpose().qr().r().determinant().abs().ln();
-            assert!((chain.log_determinant() - truth).abs() < 1e-8);
+            assert!((chain.log_det() - truth).abs() < 1e-8);
         }
     }
 }

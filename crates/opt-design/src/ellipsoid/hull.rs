@@ -1,12 +1,13 @@
 //! The flat that the points span, and coordinates in it that no unit or offset affects.
 
 use linalg_core::dense::multiply;
-use linalg_core::{Progress, Real, RowMatrix, View, parallel, simd};
+use linalg_core::{Progress, RowMatrix, parallel, simd};
 
 use super::metric::Metric;
+use super::points::Points;
 use super::{largest, spread};
 use crate::Error;
-use crate::problem::highest;
+use crate::vectors::highest;
 
 /// A direction counts only if the points are this thick in it, relative to the columns' ranges and
 /// times the root of their number. A shape matrix holds squares, so it cannot express less.
@@ -33,7 +34,7 @@ pub(super) struct Hull {
 
 impl Hull {
     /// Builds the simplex from a sample, to which it adds the points that stand far out of it.
-    pub(super) fn of<T: Real>(points: View<'_, T>, progress: Progress<'_>) -> Result<Self, Error> {
+    pub(super) fn of(points: Points<'_>, progress: Progress<'_>) -> Result<Self, Error> {
         let (scales, columns) = (column_scales(points)?, points.ncols());
         let all: Vec<usize> = (0..points.nrows()).collect();
         let batch = 64 + 8 * columns;
@@ -61,22 +62,22 @@ impl Hull {
     }
 
     /// These rows' differences from the origin.
-    pub(super) fn differences<T: Real>(&self, points: View<'_, T>, rows: &[usize]) -> RowMatrix {
-        let mut differences = gather(points, rows);
+    pub(super) fn differences(&self, points: Points<'_>, rows: &[usize]) -> RowMatrix {
+        let mut differences = points.gather(rows);
         (0..rows.len())
             .for_each(|row| simd::add_scaled(differences.row_mut(row), -1.0, &self.origin));
         differences
     }
 
     /// Gram-Schmidt, with the point furthest from the flat so far as each next vertex.
-    fn of_sample<T: Real>(
-        points: View<'_, T>,
+    fn of_sample(
+        points: Points<'_>,
         scales: &[f64],
         sample: Vec<usize>,
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         let columns = points.ncols();
-        let values = gather(points, &sample);
+        let values = points.gather(&sample);
         let relative_to = |first: usize| {
             RowMatrix::from_fn(sample.len(), columns, |row, column| {
                 (values[(row, column)] - values[(first, column)]) / scales[column]
@@ -140,12 +141,6 @@ fn thinnest(columns: usize) -> f64 {
     FLAT * (columns as f64).sqrt()
 }
 
-fn gather<T: Real>(points: View<'_, T>, rows: &[usize]) -> RowMatrix {
-    let mut values = RowMatrix::zeros(rows.len(), points.ncols());
-    rows.iter().enumerate().for_each(|(index, &row)| points.copy_row(row, values.row_mut(index)));
-    values
-}
-
 fn longest_row(matrix: &RowMatrix) -> (usize, f64) {
     let squares: Vec<f64> =
         (0..matrix.nrows()).map(|row| simd::dot(matrix.row(row), matrix.row(row))).collect();
@@ -155,8 +150,7 @@ fn longest_row(matrix: &RowMatrix) -> (usize, f64) {
 
 /// Half of each column's range; or more under a large offset, so that the rounding of the values
 /// themselves is not taken for thickness.
-fn column_scales<T: Real>(points: View<'_, T>) -> Result<Vec<f64>, Error> {
-    points.largest_magnitude()?;
+fn column_scales(points: Points<'_>) -> Result<Vec<f64>, Error> {
     let (rows, columns) = (points.nrows(), points.ncols());
     let parts = parallel::map_ranges(rows, 1 << 14, 4 * rows * columns, |rows| {
         let (mut low, mut high) = (vec![f64::MAX; columns], vec![f64::MIN; columns]);
@@ -179,7 +173,7 @@ fn column_scales<T: Real>(points: View<'_, T>) -> Result<Vec<f64>, Error> {
         if !(WIDEST.recip()..=WIDEST).contains(&range) {
             return Err(Error::ColumnRange { column, range });
         }
-        Ok((range / 2.0).max(high.max(-low) * T::EPSILON / (2.0 * FLAT)))
+        Ok((range / 2.0).max(high.max(-low) * points.epsilon() / (2.0 * FLAT)))
     };
     (0..columns).map(scale).collect()
 }

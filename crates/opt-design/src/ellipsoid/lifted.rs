@@ -3,8 +3,8 @@
 use linalg_core::dense::{Cholesky, multiply};
 use linalg_core::{RowMatrix, simd};
 
-use super::metric::add_squares;
 use super::{gap, largest};
+use crate::vectors::add_squares;
 
 /// Candidates, a column each, in coordinates in which a design's information matrix is the identity.
 pub(super) struct Whitened {

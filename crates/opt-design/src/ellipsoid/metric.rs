@@ -1,7 +1,10 @@
 //! The pass over all points.
 
 use linalg_core::dense::multiply_add;
-use linalg_core::{Real, RowMatrix, View, parallel, simd};
+use linalg_core::{RowMatrix, View, parallel, simd};
+
+use super::points::Points;
+use crate::vectors::add_squares;
 
 /// Points that are mapped by one product, within the first-level cache.
 const BLOCK: usize = 128;
@@ -18,7 +21,7 @@ pub(super) struct Metric<'a> {
 
 impl Metric<'_> {
     /// The value at each of these rows.
-    pub(super) fn measure<T: Real>(&self, points: View<'_, T>, rows: &[usize]) -> Vec<f64> {
+    pub(super) fn measure(&self, points: Points<'_>, rows: &[usize]) -> Vec<f64> {
         let (outputs, columns) = (self.map.nrows(), points.ncols());
         let mut values = vec![0.0; rows.len()];
         let work = rows.len() * (outputs + 16) * columns;
@@ -39,13 +42,7 @@ impl Metric<'_> {
     }
 
     /// Fills `block` with the rows' differences from the centre, and `values` with their slack.
-    fn center<T: Real>(
-        &self,
-        points: View<'_, T>,
-        rows: &[usize],
-        block: &mut [f64],
-        values: &mut [f64],
-    ) {
+    fn center(&self, points: Points<'_>, rows: &[usize], block: &mut [f64], values: &mut [f64]) {
         simd::vectorized(
             #[inline(always)]
             || {
@@ -63,16 +60,4 @@ impl Metric<'_> {
             },
         );
     }
-}
-
-/// Adds the squares of each column of a matrix, whose rows start `stride` apart, to `sums`.
-pub(super) fn add_squares(sums: &mut [f64], matrix: &[f64], stride: usize) {
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            for row in matrix.chunks_exact(stride) {
-                sums.iter_mut().zip(row).for_each(|(sum, entry)| *sum += entry * entry);
-            }
-        },
-    );
 }

@@ -2,24 +2,27 @@
 //!
 //! Its dual is the D-optimal design for a linear model with an intercept. `hull` finds coordinates
 //! in which the points are well spread, `search` solves the design on a small working set that
-//! passes over all points renew, and `result` turns it into an ellipsoid that survives rounding.
+//! passes over all points renew, and `cover` turns it into an ellipsoid that survives rounding.
 
+mod cover;
 mod hull;
 mod interior;
 mod lifted;
 mod metric;
+mod points;
 mod prune;
-mod result;
 mod search;
+pub(crate) mod shape;
 mod wolfe;
 
-use crate::CoreError;
-use linalg_core::checks::check_memory;
+use linalg_core::checks::{check_at_least_one, check_memory, check_positive, check_some};
 use linalg_core::{Progress, Real, View};
 
+pub use self::cover::Enclosure;
+use self::hull::Hull;
+use self::points::Points;
+pub use self::shape::Ellipsoid;
 use crate::Error;
-use hull::Hull;
-pub use result::Ellipsoid;
 
 /// Settings for the minimum-volume enclosing [`Ellipsoid`].
 ///
@@ -27,7 +30,7 @@ pub use result::Ellipsoid;
 /// use opt_design::{Enclose, row_major};
 ///
 /// let corners = [0.0, 0.0, 4.0, 0.0, 0.0, 2.0, 4.0, 2.0];
-/// let ellipse = Enclose::new().run(row_major(&corners, 4, 2)?)?;
+/// let ellipse = Enclose::new().run(row_major(&corners, 4, 2)?)?.ellipsoid;
 /// assert!((ellipse.log_volume().exp() - 4.0 * std::f64::consts::PI).abs() < 1e-5);
 /// assert!(ellipse.level(&[4.0, 2.0])? <= 1.0);
 /// # Ok::<(), opt_design::Error>(())
@@ -48,11 +51,15 @@ impl Default for Enclose<'_> {
 
 impl<'a> Enclose<'a> {
     /// The tolerance unless another is set.
-    pub const TOLERANCE: f64 = 1e-7;
+    pub const DEFAULT_TOLERANCE: f64 = 1e-7;
 
     /// The default settings.
     pub fn new() -> Self {
-        Self { tolerance: Self::TOLERANCE, max_iterations: 500, progress: Progress::default() }
+        Self {
+            tolerance: Self::DEFAULT_TOLERANCE,
+            max_iterations: 500,
+            progress: Progress::default(),
+        }
     }
 
     /// How far the logarithm of the volume may lie above the least possible.
@@ -77,26 +84,23 @@ impl<'a> Enclose<'a> {
     /// # Errors
     /// If there are no points, a value is not finite, a column's range has no square in `f64`,
     /// a setting is out of range, the work is too large, or it is cancelled.
-    pub fn run<'m, T: Real>(&self, points: impl Into<View<'m, T>>) -> Result<Ellipsoid, Error> {
+    pub fn run<'m, T: Real>(&self, points: impl Into<View<'m, T>>) -> Result<Enclosure, Error> {
         let points = points.into();
-        if !(self.tolerance > 0.0 && self.tolerance.is_finite()) {
-            let (name, requirement) = ("tolerance", "positive and finite");
-            return Err(CoreError::Setting { name, value: self.tolerance, requirement }.into());
-        }
-        if self.max_iterations == 0 {
-            let (name, requirement) = ("limit on passes", "at least 1");
-            return Err(CoreError::Setting { name, value: 0.0, requirement }.into());
-        }
-        if points.nrows() == 0 || points.ncols() == 0 {
-            return Err(CoreError::Empty("points").into());
-        }
+        points.largest_magnitude()?;
+        self.cover(Points::new(points))
+    }
+
+    fn cover(&self, points: Points<'_>) -> Result<Enclosure, Error> {
+        check_positive("tolerance", self.tolerance)?;
+        check_at_least_one("limit on passes", self.max_iterations)?;
+        check_some("points", points.nrows().min(points.ncols()))?;
         check_memory(points.ncols(), 8 * points.ncols(), "a point is a row; use fewer columns")?;
         let hull = Hull::of(points, self.progress)?;
         if hull.dimension() == 0 {
-            return Ok(Ellipsoid::point(hull));
+            return Ok(Enclosure::point(hull));
         }
         let design = search::optimal_design(points, &hull, self)?;
-        Ok(Ellipsoid::covering(points, &hull, design))
+        Ok(Enclosure::covering(points, &hull, design))
     }
 }
 

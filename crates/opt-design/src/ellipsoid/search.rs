@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use linalg_core::checks::check_memory;
 use linalg_core::dense::{Cholesky, multiply};
-use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View, simd};
+use linalg_core::{Convergence, Progress, RowMatrix, Stop, simd};
 
 use super::hull::Hull;
 use super::lifted::{free_entries, moments};
 use super::metric::Metric;
+use super::points::Points;
 use super::prune::prune;
 use super::{Enclose, gap, interior, largest, spread, wolfe};
 use crate::Error;
-use crate::problem::highest;
+use crate::vectors::highest;
 
 /// The next working set is solved to this share of the last pass's gap, or to a small gap's square.
 const AMBITION: f64 = 0.01;
@@ -31,8 +32,8 @@ pub(super) struct Design {
     pub(super) whitening: RowMatrix,
 }
 
-pub(super) fn optimal_design<T: Real>(
-    points: View<'_, T>,
+pub(super) fn optimal_design(
+    points: Points<'_>,
     hull: &Hull,
     settings: &Enclose<'_>,
 ) -> Result<(Design, Convergence), Error> {
@@ -111,9 +112,9 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn solve<T: Real>(
+    fn solve(
         &mut self,
-        points: View<'_, T>,
+        points: Points<'_>,
         hull: &Hull,
         working: &BTreeMap<usize, f64>,
         target: f64,

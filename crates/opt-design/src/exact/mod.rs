@@ -61,6 +61,8 @@ pub struct Exact<'a> {
 /// An exact design.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "crate::saved::DesignParts"))]
 pub struct Design {
     /// The candidate of each new run, in ascending order.
     pub indices: Vec<usize>,
@@ -141,8 +143,12 @@ impl<'a> Exact<'a> {
     /// [`Error::Aliased`] or [`Error::TooFewRuns`] if no design can estimate the model,
     /// [`Error::TooFewCandidates`], or if an input is out of range.
     pub fn run<'b>(&self, candidates: impl Into<View<'b, f64>>) -> Result<Design, Error> {
+        self.choose(candidates.into())
+    }
+
+    pub(crate) fn choose(&self, candidates: View<'_, f64>) -> Result<Design, Error> {
         let Self { runs, seed, progress, .. } = *self;
-        let problem = self.problem(candidates.into())?;
+        let problem = self.problem(candidates)?;
         let work = RELAXATION_WORK_PER_ENTRY * problem.rows.as_slice().len() as f64;
         let work = work.min(RELAXATION_WORK * self.effort.max(1.0));
         let relaxed =
@@ -166,18 +172,9 @@ impl<'a> Exact<'a> {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let (runs, effort) = (self.runs, self.effort);
-        check_setting(
-            "number of runs",
-            runs as f64,
-            "from 1 to 1000000",
-            (1..=MAX_RUNS).contains(&runs),
-        )?;
-        check_setting(
-            "effort",
-            effort,
-            "above 0 and at most 10000",
-            effort > 0.0 && effort <= 1e4,
-        )?;
+        let (is_count, is_effort) = ((1..=MAX_RUNS).contains(&runs), effort > 0.0 && effort <= 1e4);
+        check_setting("number of runs", runs as f64, "from 1 to 1000000", is_count)?;
+        check_setting("effort", effort, "above 0 and at most 10000", is_effort)?;
         if let Method::Exchange { restarts } = self.method {
             check_at_least_one("number of restarts", restarts)?;
         }
@@ -188,7 +185,8 @@ impl<'a> Exact<'a> {
     pub(crate) fn problem(&self, candidates: View<'_, f64>) -> Result<Problem, Error> {
         self.check()?;
         let runs = self.runs;
-        let mut problem = Problem::new(candidates, self.criterion, &self.known, runs)?;
+        let mut problem =
+            Problem::new(candidates, self.criterion, &self.known, runs, self.progress)?;
         let needed = problem.terms() - start::known_span(&problem).len();
         if runs < needed {
             return Err(Error::TooFewRuns { runs, needed, terms: problem.terms() });

@@ -9,8 +9,9 @@ use rand::seq::SliceRandom;
 use super::start::random;
 use super::walk::{TIE, shortlist, walk};
 use crate::objective::{Objective, squared_images};
-use crate::problem::{Problem, highest};
+use crate::problem::Problem;
 use crate::relax::Relaxed;
+use crate::vectors::highest;
 use crate::{Criterion, Error};
 
 /// The entries of the table that all walks together visit, at an effort of 1.

@@ -8,7 +8,8 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use crate::Error;
 use crate::inverse::{LEAST_RATIO, apply};
 use crate::objective::squared_images;
-use crate::problem::{Problem, highest};
+use crate::problem::Problem;
+use crate::vectors::highest;
 
 /// A direction with less whitened information than this counts as unknown.
 const UNKNOWN: f64 = 1e-11;

@@ -12,6 +12,7 @@ use crate::Criterion;
 use crate::inverse::Inverse;
 use crate::objective::Frame;
 use crate::problem::Problem;
+use crate::vectors::add_squares;
 
 pub(super) struct Table<'a, T: Real> {
     problem: &'a Problem,
@@ -69,9 +70,7 @@ impl<'a, T: Real> Table<'a, T> {
         let fill = |table: &mut RowMatrix<T>, squares: &mut [T], root: &RowMatrix| {
             let images = multiply(RowMatrix::<T>::from_view(root.view()).view(), candidates.view());
             squares.fill(T::default());
-            for image in images.as_slice().chunks_exact(squares.len()) {
-                squares.iter_mut().zip(image).for_each(|(square, &value)| *square += value * value);
-            }
+            add_squares(squares, images.as_slice(), squares.len());
             let runs =
                 RowMatrix::from_fn(design.len(), root.nrows(), |run, a| images[(a, design[run])]);
             table.as_mut_slice().fill(T::default());

@@ -10,7 +10,8 @@ use super::table::Table;
 use crate::Criterion;
 use crate::inverse::{LEAST_RATIO, add_outer};
 use crate::objective::Frame;
-use crate::problem::{Problem, highest};
+use crate::problem::Problem;
+use crate::vectors::highest;
 
 /// A smaller fall in the loss is no improvement.
 pub(crate) const TIE: f64 = 1e-10;

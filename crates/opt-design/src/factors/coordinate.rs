@@ -4,8 +4,7 @@
 
 use std::collections::HashSet;
 
-use crate::CoreError;
-use linalg_core::checks::check_memory;
+use linalg_core::checks::{check_memory, check_some};
 use linalg_core::dense::{multiply, multiply_add};
 use linalg_core::{RowMatrix, View, simd};
 use rand::RngExt;
@@ -107,11 +106,8 @@ fn sample(model: &Model, size: usize, rng: &mut ChaCha8Rng) -> Result<Points, Er
             points.push(point);
         }
     }
-    if points.is_empty() {
-        Err(CoreError::Empty("runs that are not excluded").into())
-    } else {
-        Ok(points)
-    }
+    check_some("runs that are not excluded", points.len())?;
+    Ok(points)
 }
 
 impl Exchange<'_> {

@@ -96,6 +96,11 @@ impl Factor {
         &self.name
     }
 
+    /// The settings that a run can have, in ascending order. A measured factor has none.
+    pub fn settings(&self) -> &[f64] {
+        &self.settings
+    }
+
     /// The names of the levels, if the factor is categorical.
     pub fn labels(&self) -> Option<&[String]> {
         self.labels.as_deref()

@@ -8,5 +8,7 @@ mod model;
 mod plan;
 
 pub use self::factor::Factor;
+#[cfg(feature = "serde")]
+pub(crate) use self::model::Recipe;
 pub use self::model::{Model, Terms};
 pub use self::plan::Plan;

@@ -1,7 +1,6 @@
 use std::collections::HashSet;
 
-use crate::CoreError;
-use linalg_core::checks::check_memory;
+use linalg_core::checks::{check_memory, check_some};
 use linalg_core::{RowMatrix, View};
 
 use super::Factor;
@@ -11,6 +10,9 @@ use crate::problem::{MAX_TERMS, check_terms, check_width};
 
 /// Which terms a model has, besides its intercept.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+#[non_exhaustive]
 pub enum Terms {
     /// Each factor's main effect.
     #[default]
@@ -35,9 +37,24 @@ pub(super) struct Part {
     pub(super) level: Option<usize>,
 }
 
+/// The calls that made a model from its factors, which is how it is saved.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Recipe {
+    pub(crate) terms: Terms,
+    pub(crate) main_effect_only: Vec<String>,
+    pub(crate) exclude: Vec<String>,
+}
+
 /// A regression model in named factors, and the combinations of them that can be run.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(try_from = "crate::saved::ModelParts", into = "crate::saved::ModelParts")
+)]
 pub struct Model {
+    pub(crate) recipe: Recipe,
     pub(super) factors: Vec<Factor>,
     /// Each term is a product of up to two parts.
     pub(super) terms: Vec<Vec<Part>>,
@@ -51,9 +68,7 @@ impl Model {
     /// [`Error::Factor`] for a factor that cannot vary or shares its name, or if there are no
     /// factors or too many terms.
     pub fn new(factors: Vec<Factor>, terms: Terms) -> Result<Self, Error> {
-        if factors.is_empty() {
-            return Err(CoreError::Empty("factors").into());
-        }
+        check_some("factors", factors.len())?;
         let (mut names, mut parts) = (HashSet::new(), Vec::new());
         for (index, factor) in factors.iter().enumerate() {
             factor.check()?;
@@ -78,7 +93,8 @@ impl Model {
             all.extend(parts.iter().filter(|part| part.level.is_none()).map(|&part| vec![part; 2]));
         }
         check_terms(all.len())?;
-        Ok(Self { factors, terms: all, exclusions: Vec::new() })
+        let recipe = Recipe { terms, main_effect_only: Vec::new(), exclude: Vec::new() };
+        Ok(Self { recipe, factors, terms: all, exclusions: Vec::new() })
     }
 
     /// Drops the interactions and the square of one factor, as for a block.
@@ -89,6 +105,7 @@ impl Model {
         let index = self.factors.iter().position(|factor| factor.name == name);
         let index = index.ok_or_else(|| Factor::measured(name).fault("is not in the model"))?;
         self.terms.retain(|term| term.len() < 2 || term.iter().all(|part| part.factor != index));
+        self.recipe.main_effect_only.push(name.to_owned());
         Ok(self)
     }
 
@@ -99,6 +116,7 @@ impl Model {
     /// If the rule names no factor or level of the model.
     pub fn exclude(mut self, rule: &str) -> Result<Self, Error> {
         self.exclusions.push(Exclusion::parse(rule, &self.factors)?);
+        self.recipe.exclude.push(rule.to_owned());
         Ok(self)
     }
 
@@ -150,7 +168,10 @@ impl Model {
     /// # Errors
     /// If a setting is not finite, or is not a level of its categorical factor.
     pub fn matrix<'a>(&self, points: impl Into<View<'a, f64>>) -> Result<RowMatrix, Error> {
-        let points = points.into();
+        self.rows_of(points.into())
+    }
+
+    fn rows_of(&self, points: View<'_, f64>) -> Result<RowMatrix, Error> {
         check_width("settings in a run", points, self.factors.len())?;
         check_memory(points.nrows(), self.terms.len(), "use fewer candidates or terms")?;
         let mut matrix = RowMatrix::zeros(points.nrows(), self.terms.len());

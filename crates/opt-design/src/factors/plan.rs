@@ -1,6 +1,6 @@
 //! From a model to a run sheet.
 
-use crate::CoreError;
+use linalg_core::checks::check_some;
 use linalg_core::{RowMatrix, View};
 
 use super::{Model, coordinate};
@@ -14,6 +14,8 @@ const LISTED: usize = 1 << 21;
 /// A design in natural units.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(try_from = "crate::saved::PlanParts"))]
 pub struct Plan {
     /// The settings of each new run, in a random order in which to carry them out.
     pub runs: RowMatrix,
@@ -41,7 +43,7 @@ impl Exact<'_> {
             || is_crowded
             || self.method != Method::Tabu
         {
-            return self.plan_among(model, &model.grid()?);
+            return self.plan_listed(model, model.grid()?);
         }
         self.in_terms_of(model, |settings| {
             let (mut points, quality) = coordinate::search(settings, model, self.known.fixed)?;
@@ -62,18 +64,22 @@ impl Exact<'_> {
         model: &Model,
         candidates: impl Into<View<'b, f64>>,
     ) -> Result<Plan, Error> {
-        let candidates = RowMatrix::<f64>::from_view(candidates.into());
+        self.plan_listed(model, RowMatrix::from_view(candidates.into()))
+    }
+
+    fn plan_listed(&self, model: &Model, candidates: RowMatrix) -> Result<Plan, Error> {
         let mut matrix = model.matrix(&candidates)?;
         let allowed: Vec<usize> =
             (0..candidates.nrows()).filter(|&row| model.allows(candidates.row(row))).collect();
-        if allowed.is_empty() && !model.exclusions.is_empty() {
-            return Err(CoreError::Empty("runs that are not excluded").into());
-        } else if allowed.len() < matrix.nrows() {
+        if !model.exclusions.is_empty() {
+            check_some("runs that are not excluded", allowed.len())?;
+        }
+        if allowed.len() < matrix.nrows() {
             matrix = RowMatrix::from_fn(allowed.len(), matrix.ncols(), |row, a| {
                 matrix[(allowed[row], a)]
             });
         }
-        let design = self.in_terms_of(model, |settings| settings.run(&matrix))?;
+        let design = self.in_terms_of(model, |settings| settings.choose(matrix.view()))?;
         let indices: Vec<usize> =
             design.shuffled(self.seed).iter().map(|&row| allowed[row]).collect();
         let runs = RowMatrix::from_fn(self.runs, candidates.ncols(), |run, at| {

@@ -3,7 +3,7 @@
 mod moves;
 mod solve;
 
-use crate::CoreError;
+use linalg_core::checks::check_positive;
 use linalg_core::{Convergence, Progress, View};
 
 pub(crate) use self::solve::{Relaxation, Relaxed};
@@ -85,14 +85,13 @@ impl<'a> Approximate<'a> {
     /// # Errors
     /// [`Error::Aliased`] if no design can estimate the model, or if an input is out of range.
     pub fn run<'b>(&self, candidates: impl Into<View<'b, f64>>) -> Result<Weights, Error> {
+        self.weigh(candidates.into())
+    }
+
+    fn weigh(&self, candidates: View<'_, f64>) -> Result<Weights, Error> {
         let Self { tolerance, seed, progress, .. } = *self;
-        if tolerance.is_nan() || tolerance <= 0.0 {
-            let name = "tolerance";
-            return Err(
-                CoreError::Setting { name, value: tolerance, requirement: "positive" }.into()
-            );
-        }
-        let problem = Problem::new(candidates.into(), self.criterion, &self.known, 1)?;
+        check_positive("tolerance", tolerance)?;
+        let problem = Problem::new(candidates, self.criterion, &self.known, 1, progress)?;
         let Relaxed { weights, quality, convergence, .. } =
             Relaxation { runs: 1, tolerance, work: WORK, seed, progress }.solve(&problem)?;
         Ok(Weights { weights, quality, convergence })

@@ -9,7 +9,8 @@ use super::moves::{Mover, Quadratic};
 use crate::exact::spanning;
 use crate::inverse::Inverse;
 use crate::objective::{Frame, Objective};
-use crate::problem::{Problem, highest};
+use crate::problem::Problem;
+use crate::vectors::highest;
 use crate::{Criterion, Error, Quality};
 
 /// Rounds between looks at every candidate. The others see only the promising ones.

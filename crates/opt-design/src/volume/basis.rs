@@ -1,9 +1,8 @@
-use crate::CoreError;
-use linalg_core::checks::check_memory;
-use linalg_core::{Real, RowMatrix, View, simd};
+use linalg_core::checks::{check_memory, check_setting, check_some};
+use linalg_core::{Progress, Real, RowMatrix, View, simd};
 
 use crate::Error;
-use crate::problem::orthonormalize;
+use crate::orthonormal::orthonormalize;
 
 /// An orthonormal basis for a matrix's columns, which their units do not affect.
 pub(super) struct Basis {
@@ -15,25 +14,25 @@ pub(super) struct Basis {
 }
 
 impl Basis {
-    pub(super) fn of<T: Real>(matrix: View<'_, T>) -> Result<Self, Error> {
+    pub(super) fn of<T: Real>(matrix: View<'_, T>, progress: Progress<'_>) -> Result<Self, Error> {
         let (rows, columns) = (matrix.nrows(), matrix.ncols());
-        if rows == 0 || columns == 0 {
-            return Err(CoreError::Empty("values in the matrix").into());
-        }
-        if rows < columns {
-            let (name, requirement) = ("number of rows", "at least the number of columns");
-            return Err(CoreError::Setting { name, value: rows as f64, requirement }.into());
-        }
+        check_some("values in the matrix", rows.min(columns))?;
+        let requirement = "at least the number of columns";
+        check_setting("number of rows", rows as f64, requirement, rows >= columns)?;
         check_memory(rows, columns, "use fewer rows or columns")?;
         matrix.largest_magnitude()?;
-        let mut vectors: RowMatrix = RowMatrix::from_view(matrix.transpose());
+        Self::of_columns(RowMatrix::from_view(matrix.transpose()), progress)
+    }
+
+    fn of_columns(mut vectors: RowMatrix, progress: Progress<'_>) -> Result<Self, Error> {
+        let rows = vectors.ncols();
         let to_unit_scale = |column: &mut [f64]| {
             let scale = column.iter().fold(f64::MIN_POSITIVE, |most, x| most.max(x.abs()));
             column.iter_mut().for_each(|x| *x /= scale);
             scale
         };
         let scales = vectors.as_mut_slice().chunks_exact_mut(rows).map(to_unit_scale).collect();
-        let (transform, ..) = orthonormalize(&mut vectors)?;
+        let (transform, ..) = orthonormalize(&mut vectors, progress)?;
         Ok(Self { vectors, transform, scales })
     }
 

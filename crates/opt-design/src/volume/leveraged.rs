@@ -1,4 +1,3 @@
-use crate::CoreError;
 use dpp_core::Sampler;
 use rand::Rng;
 use rand::distr::Distribution;
@@ -6,7 +5,7 @@ use rand::distr::weighted::WeightedIndex;
 use rand::seq::SliceRandom;
 
 use super::{RowSample, Volume};
-use crate::Error;
+use crate::{CoreError, Error};
 
 /// The sampler of [`Volume::leveraged`]. With q a row's leverage over d, a sequence has probability
 /// proportional to det(Σ xxᵀ/q) Π q, and each of its k rows has the weight 1/(kq).

@@ -6,23 +6,22 @@ mod leveraged;
 mod reverse;
 mod sample;
 
-use crate::CoreError;
 use dpp_core::{Dpp, Kernel, Method, Sampler, Sampling};
-use linalg_core::checks::check_memory;
-use linalg_core::{Real, RowMatrix, View, simd};
+use linalg_core::checks::{check_memory, check_setting};
+use linalg_core::{Progress, Real, RowMatrix, View, simd};
 
+use self::basis::Basis;
+pub use self::dual::DualSampler;
+pub use self::leveraged::LeveragedSampler;
+pub use self::reverse::ReverseSampler;
+pub use self::sample::RowSample;
 use crate::Error;
-use basis::Basis;
-pub use dual::DualSampler;
-pub use leveraged::LeveragedSampler;
-pub use reverse::ReverseSampler;
-pub use sample::RowSample;
 
 /// An m x d matrix X of independent columns, prepared for volume sampling in O(md²).
 ///
 /// ```
 /// use opt_design::{Volume, nalgebra::DMatrix};
-/// use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+/// use opt_design::rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 ///
 /// let x = DMatrix::from_fn(1000, 2, |row, power| (row as f64).powi(power as i32));
 /// let volume = Volume::new(&x)?;
@@ -46,10 +45,24 @@ impl Volume {
     /// # Errors
     /// If it is empty or too large, a value is not finite, or a column depends on those before it.
     pub fn new<'m, T: Real>(matrix: impl Into<View<'m, T>>) -> Result<Self, Error> {
-        let columns = Basis::of(matrix.into())?.vectors;
+        Self::with_progress(matrix, Progress::default())
+    }
+
+    /// As [`Self::new`], with a callback that watches the work and can cancel it.
+    ///
+    /// # Errors
+    /// As for [`Self::new`], or if it is cancelled.
+    pub fn with_progress<'m, 'w, T: Real>(
+        matrix: impl Into<View<'m, T>>,
+        progress: impl Into<Progress<'w>>,
+    ) -> Result<Self, Error> {
+        Ok(Self::of_basis(&Basis::of(matrix.into(), progress.into())?.vectors))
+    }
+
+    fn of_basis(columns: &RowMatrix) -> Self {
         let basis: RowMatrix = RowMatrix::from_view(columns.view().transpose());
         let leverage = |row| simd::dot(basis.row(row), basis.row(row)).min(1.0);
-        Ok(Self { leverages: (0..basis.nrows()).map(leverage).collect(), basis })
+        Self { leverages: (0..basis.nrows()).map(leverage).collect(), basis }
     }
 
     /// Each row's xᵀ(XᵀX)⁻¹x. They sum to d.
@@ -89,14 +102,10 @@ impl Volume {
     }
 
     fn check_size(&self, size: usize, most: usize) -> Result<(), Error> {
-        let requirement = if size < self.basis.ncols() {
-            "at least the number of columns"
-        } else if size > most {
-            "at most the number of rows"
-        } else {
-            return Ok(());
-        };
-        Err(CoreError::Setting { name: "sample's size", value: size as f64, requirement }.into())
+        let check =
+            |requirement, holds| check_setting("sample's size", size as f64, requirement, holds);
+        check("at least the number of columns", size >= self.basis.ncols())?;
+        Ok(check("at most the number of rows", size <= most)?)
     }
 
     /// The sampler of d rows by their squared determinant, whose draws make no pass over the rows.

@@ -1,5 +1,5 @@
-use crate::CoreError;
-use linalg_core::{Real, RowMatrix, View};
+use linalg_core::checks::{check_index, check_length, check_values};
+use linalg_core::{Progress, Real, RowMatrix, View};
 
 use super::basis::Basis;
 use crate::Error;
@@ -39,29 +39,17 @@ impl RowSample {
         responses: &[f64],
     ) -> Result<Vec<f64>, Error> {
         let (matrix, size) = (matrix.into(), self.rows.len());
-        if responses.len() != size {
-            return Err(CoreError::Length {
-                what: "responses",
-                found: responses.len(),
-                expected: size,
-            }
-            .into());
-        }
-        if let Some(&row) = self.rows.iter().find(|&&row| row >= matrix.nrows()) {
-            let (name, requirement) = ("sampled row", "a row of the matrix");
-            return Err(CoreError::Setting { name, value: row as f64, requirement }.into());
-        }
+        check_length("responses", responses.len(), size)?;
+        self.rows.iter().try_for_each(|&row| check_index("row", row, matrix.nrows()))?;
         View::of_rows(responses, size, 1, 1).largest_magnitude()?;
         let roots: Vec<f64> = self.weights.iter().map(|weight| weight.sqrt()).collect();
         let weighted: RowMatrix = RowMatrix::from_fn(size, matrix.ncols(), |index, column| {
             roots[index] * Into::<f64>::into(matrix[(self.rows[index], column)])
         });
         let targets: Vec<f64> = responses.iter().zip(&roots).map(|(y, root)| y * root).collect();
-        let coefficients = Basis::of(weighted.view())?.solve(&targets);
-        if let Some(&value) = coefficients.iter().find(|value| !value.is_finite()) {
-            let requirement = "finite: rescale the responses or the columns";
-            return Err(CoreError::Setting { name: "coefficient", value, requirement }.into());
-        }
+        let coefficients = Basis::of(weighted.view(), Progress::default())?.solve(&targets);
+        let requirement = "finite: rescale the responses or the columns";
+        check_values("coefficient", &coefficients, requirement, f64::is_finite)?;
         Ok(coefficients)
     }
 }

@@ -3,7 +3,10 @@
 mod certificate;
 mod factors;
 mod faults;
+mod geometry;
 mod reference;
+#[cfg(feature = "serde")]
+mod saved;
 
 use opt_design::nalgebra::DMatrix;
 use opt_design::{Criterion, Factor, Model, RowMatrix, Terms};

@@ -37,11 +37,17 @@ impl Determinantal {
         let kernel = kernel.into();
         let items = Gram::dense(kernel)?.len();
         check_memory(items, items, "give features in place of the kernel")?;
-        let entry = |i: usize, j: usize| -> f64 { kernel[(i, j)].into() };
-        let roots: Vec<f64> = (0..items).map(|item| entry(item, item).max(0.0).sqrt()).collect();
-        let correlations = RowMatrix::from_fn(items, items, |i, j| {
-            if roots[i].min(roots[j]) > 0.0 { entry(i, j) / roots[i] / roots[j] } else { 0.0 }
-        });
+        Self::decompose(RowMatrix::from_view(kernel))
+    }
+
+    fn decompose(mut correlations: RowMatrix) -> Result<Self, Error> {
+        let items = correlations.nrows();
+        let roots: Vec<f64> = (0..items).map(|i| correlations[(i, i)].max(0.0).sqrt()).collect();
+        for (i, &own) in roots.iter().enumerate() {
+            for (entry, &other) in correlations.row_mut(i).iter_mut().zip(&roots) {
+                *entry = if own.min(other) > 0.0 { *entry / own / other } else { 0.0 };
+            }
+        }
         let SymmetricEigen { values, vectors } = SymmetricEigen::new(correlations.view())?;
         let top = largest(&values);
         if let Some(&eigenvalue) = values.last().filter(|&&low| low < -NEGATIVE_TOLERANCE * top) {
@@ -63,11 +69,15 @@ impl Determinantal {
         let features = features.into();
         check_memory(features.nrows(), features.ncols(), "use fewer features")?;
         features.largest_magnitude()?;
-        let mut rows = RowMatrix::<f64>::from_view(features);
+        Ok(Self::of_rows(RowMatrix::from_view(features)))
+    }
+
+    fn of_rows(mut rows: RowMatrix) -> Self {
         let log_diagonal = (0..rows.nrows()).map(|item| make_unit(rows.row_mut(item))).collect();
-        let axes = coordinates(rows, FEATURE_NOISE, &vec![1.0; features.nrows()]);
+        let scales = vec![1.0; rows.nrows()];
+        let axes = coordinates(rows, FEATURE_NOISE, &scales);
         let rows = Arc::new(RowMatrix::from_view(axes.view().transpose()));
-        Ok(Self { rows, log_diagonal, noise: FEATURE_NOISE, size: None })
+        Self { rows, log_diagonal, noise: FEATURE_NOISE, size: None }
     }
 
     /// The same kernel, over the sets of `size` items.

@@ -1,7 +1,8 @@
+use linalg_core::checks::check_memory;
+
 use super::log_indicator;
 use crate::logs::{counts, descending, largest, log_add};
 use crate::{Error, Matroid, Polynomial, SetWeight};
-use linalg_core::checks::check_memory;
 
 /// The elementary symmetric polynomial eₖ: every set of k items, or the uniform matroid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use linalg_core::Progress;
 use linalg_core::checks::{
     check_all_non_negative, check_index, check_length, check_memory, check_non_negative,
 };
@@ -40,9 +41,13 @@ impl Explicit {
         variables: usize,
         terms: impl IntoIterator<Item = (T, f64)>,
     ) -> Result<Self, Error> {
-        check_memory(variables, 1, "use fewer variables")?;
-        let (terms, weights): (Vec<Vec<usize>>, Vec<f64>) =
+        let (terms, weights) =
             terms.into_iter().map(|(term, weight)| (term.into(), weight)).unzip();
+        Self::checked(variables, terms, weights)
+    }
+
+    fn checked(variables: usize, terms: Vec<Vec<usize>>, weights: Vec<f64>) -> Result<Self, Error> {
+        check_memory(variables, 1, "use fewer variables")?;
         check_all_non_negative("coefficient", &weights)?;
         terms.iter().flatten().try_for_each(|&index| check_index("variable", index, variables))?;
         let present = terms.into_iter().zip(weights).filter(|(_, weight)| *weight > 0.0);
@@ -53,7 +58,22 @@ impl Explicit {
     ///
     /// # Errors
     /// [`Error::NotMultiAffine`], or [`Error::Intractable`] past four million sets.
-    pub fn expand(measure: &impl SetWeight) -> Result<Self, Error> {
+    pub fn expand(measure: &dyn SetWeight) -> Result<Self, Error> {
+        Self::expand_with_progress(measure, Progress::default())
+    }
+
+    /// As [`Self::expand`], with a callback that watches the work and can cancel it.
+    ///
+    /// # Errors
+    /// As for [`Self::expand`], or if it is cancelled.
+    pub fn expand_with_progress<'w>(
+        measure: &dyn SetWeight,
+        progress: impl Into<Progress<'w>>,
+    ) -> Result<Self, Error> {
+        Self::list(measure, progress.into())
+    }
+
+    fn list(measure: &dyn SetWeight, progress: Progress<'_>) -> Result<Self, Error> {
         if !measure.is_multi_affine() {
             return Err(Error::NotMultiAffine);
         }
@@ -66,15 +86,16 @@ impl Explicit {
         {
             return Err(Error::Intractable("there are too many sets to list"));
         }
-        let terms = sizes.flat_map(|size| (0..items).combinations(size)).filter_map(|set| {
+        let (total, mut terms) = (sizes.clone().map(choose).sum::<f64>().round(), Vec::new());
+        for (done, set) in sizes.flat_map(|size| (0..items).combinations(size)).enumerate() {
+            if done % 4096 == 0 {
+                progress.report("listing sets", done, total as usize)?;
+            }
             let log = measure.log_weight(&set);
-            (log != f64::NEG_INFINITY).then(|| (set, log.exp()))
-        });
-        Self::collect(
-            items,
-            if measure.is_stable() { Known::Stable } else { Known::Nothing },
-            terms,
-        )
+            terms.extend((log != f64::NEG_INFINITY).then(|| (set, log.exp())));
+        }
+        let known = if measure.is_stable() { Known::Stable } else { Known::Nothing };
+        Self::collect(items, known, terms.into_iter())
     }
 
     fn collect(

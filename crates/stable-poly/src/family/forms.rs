@@ -1,9 +1,8 @@
-use crate::CoreError;
 use linalg_core::checks::check_memory;
 use linalg_core::{Real, RowMatrix, View, simd};
 
 use crate::logs::{counts, normalize};
-use crate::{Error, Polynomial};
+use crate::{CoreError, Error, Polynomial};
 
 /// A product of linear forms with non-negative coefficients, Πᵢ Σⱼ Aᵢⱼ zⱼ.
 #[derive(Debug, Clone)]
@@ -20,8 +19,11 @@ impl LinearForms {
     pub fn new<'a, T: Real>(matrix: impl Into<View<'a, T>>) -> Result<Self, Error> {
         let matrix = matrix.into();
         check_memory(matrix.nrows(), matrix.ncols(), "use fewer forms")?;
-        matrix.largest_magnitude()?;
-        let mut logs = RowMatrix::<f64>::from_view(matrix);
+        Self::of_rows(RowMatrix::from_view(matrix))
+    }
+
+    fn of_rows(mut logs: RowMatrix) -> Result<Self, Error> {
+        logs.view().largest_magnitude()?;
         let mut uses = vec![0_usize; logs.ncols()];
         for index in 0..logs.nrows() {
             let row = logs.row_mut(index);

@@ -26,12 +26,8 @@ pub(super) fn independent(
             return None;
         }
         let mut row = rows.row(item).to_vec();
-        // The second pass removes what rounding left of the span.
-        for axis in basis.iter().chain(&basis) {
-            let along = simd::dot(&row, axis);
-            simd::add_scaled(&mut row, -along, axis);
-        }
-        let squared = simd::dot(&row, &row);
+        let axes: Vec<&[f64]> = basis.iter().map(Vec::as_slice).collect();
+        let (_, squared) = simd::remove_span(&mut row, &axes);
         (squared > noise).then(|| {
             make_unit(&mut row);
             basis.push(row);

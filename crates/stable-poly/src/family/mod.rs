@@ -9,15 +9,14 @@ mod operations;
 mod partition;
 mod trees;
 
-pub use determinantal::Determinantal;
-pub use elementary::Elementary;
-pub use explicit::Explicit;
-pub(crate) use explicit::Known;
-pub use forms::LinearForms;
-pub use operations::{Complement, Merged, Product, Scaled};
-pub use partition::PartitionMatroid;
-pub use trees::SpanningTrees;
-
+pub use self::determinantal::Determinantal;
+pub use self::elementary::Elementary;
+pub use self::explicit::Explicit;
+pub(crate) use self::explicit::Known;
+pub use self::forms::LinearForms;
+pub use self::operations::{Complement, Merged, Product, Scaled};
+pub use self::partition::PartitionMatroid;
+pub use self::trees::SpanningTrees;
 use crate::Matroid;
 
 /// The logarithm of 1 if `set` is one of the bases, which have `rank` items, and else of 0.

@@ -1,7 +1,6 @@
 //! Operations on any polynomials, each of which keeps stability. They own or borrow their inputs.
 
-use crate::CoreError;
-use linalg_core::checks::{check_index, check_length, check_memory};
+use linalg_core::checks::{check_index, check_length, check_memory, check_values};
 use linalg_core::simd;
 
 use crate::logs::counts;
@@ -21,16 +20,7 @@ impl<P: Polynomial> Scaled<P> {
     /// They are not one finite number for each variable.
     pub fn new(inner: P, log_weights: &[f64]) -> Result<Self, Error> {
         check_length("weights", log_weights.len(), inner.variables())?;
-        if let Some(index) = log_weights.iter().position(|log| !log.is_finite()) {
-            let value = log_weights[index];
-            return Err(CoreError::Value {
-                what: "log weight",
-                index,
-                value,
-                requirement: "finite",
-            }
-            .into());
-        }
+        check_values("log weight", log_weights, "finite", f64::is_finite)?;
         Ok(Self { inner, log_weights: log_weights.to_vec() })
     }
 }

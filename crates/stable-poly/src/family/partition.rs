@@ -1,32 +1,32 @@
-use super::elementary::elementary;
-use super::{Elementary, log_indicator};
-use crate::CoreError;
-use crate::logs::{counts, descending};
-use crate::{Error, Matroid, Polynomial, SetWeight};
 use linalg_core::checks::check_index;
 
-/// The sets that take a quota of items from each part.
+use super::elementary::elementary;
+use super::{Elementary, log_indicator};
+use crate::logs::{counts, descending};
+use crate::{CoreError, Error, Matroid, Polynomial, SetWeight};
+
+/// The sets that take a quota of items from each group.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PartitionMatroid {
-    parts: Vec<usize>,
+    groups: Vec<usize>,
     quotas: Vec<usize>,
     members: Vec<Vec<usize>>,
 }
 
 impl PartitionMatroid {
-    /// Item i lies in part `parts[i]`, and part j gives `quotas[j]` items.
+    /// Item i lies in group `groups[i]`, and group j gives `quotas[j]` items.
     ///
     /// # Errors
-    /// A part has no quota, or fewer items than its quota.
-    pub fn new(parts: &[usize], quotas: &[usize]) -> Result<Self, Error> {
+    /// A group has no quota, or fewer items than its quota.
+    pub fn new(groups: &[usize], quotas: &[usize]) -> Result<Self, Error> {
         let mut members = vec![Vec::new(); quotas.len()];
-        for (item, &part) in parts.iter().enumerate() {
-            check_index("part", part, quotas.len())?;
-            members[part].push(item);
+        for (item, &group) in groups.iter().enumerate() {
+            check_index("group", group, quotas.len())?;
+            members[group].push(item);
         }
         for (index, (members, &quota)) in members.iter().zip(quotas).enumerate() {
             if quota > members.len() {
-                let requirement = "at most the size of its part";
+                let requirement = "at most the size of its group";
                 return Err(CoreError::Value {
                     what: "quota",
                     index,
@@ -37,20 +37,20 @@ impl PartitionMatroid {
             }
             Elementary::new(members.len(), quota)?;
         }
-        Ok(Self { parts: parts.to_vec(), quotas: quotas.to_vec(), members })
+        Ok(Self { groups: groups.to_vec(), quotas: quotas.to_vec(), members })
     }
 
-    /// The part of each item.
-    pub fn parts(&self) -> &[usize] {
-        &self.parts
+    /// The group of each item.
+    pub fn groups(&self) -> &[usize] {
+        &self.groups
     }
 
-    /// The quota of each part.
+    /// The quota of each group.
     pub fn quotas(&self) -> &[usize] {
         &self.quotas
     }
 
-    /// The items of each part.
+    /// The items of each group.
     pub fn members(&self) -> &[Vec<usize>] {
         &self.members
     }
@@ -63,7 +63,7 @@ impl PartitionMatroid {
 
 impl Polynomial for PartitionMatroid {
     fn variables(&self) -> usize {
-        self.parts.len()
+        self.groups.len()
     }
     fn degree(&self) -> Option<usize> {
         Some(self.size())
@@ -89,10 +89,10 @@ impl Polynomial for PartitionMatroid {
     fn vertex(&self, direction: &[f64]) -> Vec<f64> {
         let mut room = self.quotas.clone();
         let fits = |&item: &usize| {
-            let room = &mut room[self.parts[item]];
+            let room = &mut room[self.groups[item]];
             room.checked_sub(1).map(|left| *room = left).is_some()
         };
-        counts(descending(direction).into_iter().filter(fits), self.parts.len())
+        counts(descending(direction).into_iter().filter(fits), self.groups.len())
     }
 }
 
@@ -104,11 +104,11 @@ impl SetWeight for PartitionMatroid {
 
 impl Matroid for PartitionMatroid {
     fn items(&self) -> usize {
-        self.parts.len()
+        self.groups.len()
     }
 
     fn is_independent(&self, set: &[usize]) -> bool {
-        let taken = counts(set.iter().map(|&item| self.parts[item]), self.quotas.len());
+        let taken = counts(set.iter().map(|&item| self.groups[item]), self.quotas.len());
         taken.iter().zip(&self.quotas).all(|(&taken, &quota)| taken <= quota as f64)
     }
 }

@@ -1,5 +1,5 @@
-use crate::CoreError;
 use linalg_core::Progress;
+use linalg_core::checks::check_setting;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
@@ -29,7 +29,7 @@ pub struct Counting<'a> {
 #[non_exhaustive]
 pub struct BaseCount {
     /// The estimate's logarithm.
-    pub log_estimate: f64,
+    pub log_value: f64,
     /// Its standard error, which is asymptotic and no guarantee.
     pub standard_error: f64,
     /// The bounds of [`Solver::bases`].
@@ -68,16 +68,9 @@ impl<'a> Counting<'a> {
     ///
     /// # Errors
     /// Too few sweeps, [`Error::NotMatroid`], or a cancelled call.
-    pub fn run(self, matroid: &(impl Matroid + ?Sized)) -> Result<BaseCount, Error> {
-        if self.sweeps < 8 * BATCHES {
-            let value = self.sweeps as f64;
-            return Err(CoreError::Setting {
-                name: "number of sweeps",
-                value,
-                requirement: "256 or more",
-            }
-            .into());
-        }
+    pub fn run(&self, matroid: &dyn Matroid) -> Result<BaseCount, Error> {
+        let is_enough = self.sweeps >= 8 * BATCHES;
+        check_setting("number of sweeps", self.sweeps as f64, "256 or more", is_enough)?;
         let bounds = Solver::new().progress(self.progress).bases(matroid)?;
         let rng = &mut ChaCha8Rng::seed_from_u64(self.seed);
         let (items, rank) = (matroid.items(), Base::new(matroid).set.len());
@@ -104,7 +97,7 @@ impl<'a> Counting<'a> {
             let next = (0..items).find(|&item| base.fits(item)).ok_or(Error::NotMatroid)?;
             base.set.push(next);
         }
-        let log_estimate = log_count.max(bounds.log_lower).min(bounds.log_upper);
-        Ok(BaseCount { log_estimate, standard_error: variance.sqrt(), bounds })
+        let log_value = log_count.max(bounds.log_lower).min(bounds.log_upper);
+        Ok(BaseCount { log_value, standard_error: variance.sqrt(), bounds })
     }
 }

@@ -17,7 +17,7 @@ impl Solver<'_> {
     ///
     /// # Errors
     /// A bad setting, or a cancelled call.
-    pub fn bases(self, matroid: &(impl Matroid + ?Sized)) -> Result<Bounds, Error> {
+    pub fn bases(&self, matroid: &dyn Matroid) -> Result<Bounds, Error> {
         let (items, rank) = (matroid.items(), Base::new(matroid).set.len());
         self.support_size(items, &|direction| {
             counts(Base::greedy(matroid, descending(direction), rank).set, items)

@@ -3,9 +3,9 @@
 mod count;
 mod entropy;
 
-pub use count::{BaseCount, Counting};
 use rand::{Rng, RngExt};
 
+pub use self::count::{BaseCount, Counting};
 use crate::Exchange;
 
 /// A matroid on the items 0, 1, 2 and so on. Nothing checks that it obeys the axioms.

@@ -15,24 +15,24 @@ const BATCH: usize = 256;
 impl Solver<'_> {
     /// The logarithm of Σ det(L_S) over the sets that meet every quota, exact up to rounding.
     ///
-    /// It takes a Fourier transform of Π (min(part's size, rank) + 1) determinants, so it suits
-    /// few parts. The circles are centred on the capacity's tilt, where the wanted coefficient is
+    /// It takes a Fourier transform of Π (min(group's size, rank) + 1) determinants, so it suits
+    /// few groups. The circles are centred on the capacity's tilt, where the wanted coefficient is
     /// among the largest, however rare the quotas are.
     ///
     /// # Errors
     /// [`Error::Intractable`], [`CoreError::Length`](crate::CoreError::Length), [`Error::Unresolved`], or a cancelled call.
     pub fn quotas_exact(
-        self,
+        &self,
         measure: &Determinantal,
         quotas: &PartitionMatroid,
     ) -> Result<f64, Error> {
-        check_length("items with a part", quotas.variables(), measure.variables())?;
+        check_length("items with a group", quotas.variables(), measure.variables())?;
         if measure.degree().is_some_and(|size| size != quotas.size())
             || quotas.size() > measure.rank()
         {
             return Ok(f64::NEG_INFINITY);
         }
-        // A part that gives nothing needs only the point zero.
+        // A group that gives nothing needs only the point zero.
         let circles: Vec<usize> = (quotas.members().iter().zip(quotas.quotas()))
             .map(
                 |(members, &quota)| {
@@ -42,9 +42,9 @@ impl Solver<'_> {
             .collect();
         let each = (measure.rank() + 4).pow(2) * (measure.rank() / 3 + circles.len() + 4);
         if circles.iter().map(|&points| points as f64).product::<f64>() * each as f64 > MOST_WORK {
-            return Err(Error::Intractable("use `quotas` for bounds, or fewer parts"));
+            return Err(Error::Intractable("use `quotas` for bounds, or fewer groups"));
         }
-        check_memory(circles.len() * measure.rank(), measure.rank(), "use fewer parts")?;
+        check_memory(circles.len() * measure.rank(), measure.rank(), "use fewer groups")?;
 
         let measure = measure.any_size();
         let centre =

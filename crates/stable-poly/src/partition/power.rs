@@ -16,7 +16,7 @@ impl Solver<'_> {
     ///
     /// # Errors
     /// [`Error::NotStable`], [`Error::NotMultiAffine`], a negative power, or a cancelled call.
-    pub fn power(self, measure: &impl Polynomial, power: f64) -> Result<Bounds, Error> {
+    pub fn power(&self, measure: &dyn Polynomial, power: f64) -> Result<Bounds, Error> {
         check_strongly_rayleigh(measure)?;
         check_non_negative("power", power)?;
         if power == 0.0 {

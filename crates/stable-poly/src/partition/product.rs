@@ -17,11 +17,11 @@ impl Solver<'_> {
     /// # Errors
     /// [`Error::NotStable`], [`Error::NotMultiAffine`], [`CoreError::Length`](crate::CoreError::Length), or a cancelled call.
     pub fn product(
-        self,
-        first: &impl Polynomial,
-        second: &impl Polynomial,
+        &self,
+        first: &dyn Polynomial,
+        second: &dyn Polynomial,
     ) -> Result<Bounds, Error> {
-        let (pair, items): ([&dyn Polynomial; 2], _) = ([first, second], first.variables());
+        let (pair, items) = ([first, second], first.variables());
         check_length("variables", second.variables(), items)?;
         pair.into_iter().try_for_each(check_strongly_rayleigh)?;
         let degrees = first.degree().zip(second.degree());

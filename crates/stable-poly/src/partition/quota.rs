@@ -9,14 +9,14 @@ impl Solver<'_> {
     /// # Errors
     /// [`Error::NotStable`], [`CoreError::Length`](crate::CoreError::Length), or a cancelled call.
     pub fn quotas(
-        self,
-        measure: &impl Polynomial,
+        &self,
+        measure: &dyn Polynomial,
         quotas: &PartitionMatroid,
     ) -> Result<Bounds, Error> {
         if !measure.is_stable() {
             return Err(Error::NotStable);
         }
-        let merged = Merged::new(measure, quotas.parts(), quotas.quotas().len())?;
+        let merged = Merged::new(measure, quotas.groups(), quotas.quotas().len())?;
         let target: Vec<f64> = quotas.quotas().iter().map(|&quota| quota as f64).collect();
         // A whole-numbered target is certified without Newton's many evaluations.
         let capacity = self.capacity_of(&merged, &target, false)?;

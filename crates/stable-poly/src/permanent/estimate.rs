@@ -7,9 +7,11 @@ use rand::rngs::ChaCha8Rng;
 
 use super::bounds::square::Square;
 use super::pattern::Pattern;
-use super::scaling::{Logs, largest};
+use super::scaling::Logs;
 use super::wide::Wide;
-use super::{Error, MAX_SECONDS, Matrix, Permanent};
+use super::{MAX_SECONDS, Matrix, Permanent};
+use crate::Error;
+use crate::logs::largest;
 
 /// Samples that share a stream of random numbers, and streams between two reports.
 const STREAM: usize = 16;
@@ -128,10 +130,8 @@ impl<'a> Estimator<'a> {
             self.progress.report("sampling", done, self.samples)?;
             let work = 4 * weights.len() * proposal.odds.len();
             parallel::for_each_chunk(weights, STREAM, work, |start, weights| {
-                let mut rng = linalg_core::parallel::stream(
-                    self.seed,
-                    (block as u64) << 32 | (done + start) as u64,
-                );
+                let mut rng =
+                    parallel::stream(self.seed, (block as u64) << 32 | (done + start) as u64);
                 let (mut free, mut sums) = (vec![0.0; proposal.pattern.ncols], Vec::new());
                 weights.fill_with(|| proposal.draw(&mut rng, &mut free, &mut sums));
             });
@@ -152,7 +152,7 @@ struct Proposal<'a> {
 
 impl<'a> Proposal<'a> {
     fn new(block: Logs<'a>, tilt: &[f64]) -> Self {
-        let (pattern, (mut odds, log_sums)) = (block.pattern, block.normalised(tilt));
+        let (pattern, (mut odds, log_sums)) = (block.pattern, block.normalized(tilt));
         let (mut tails, mut log_tails) = (vec![LEAST_TAIL; pattern.ncols], vec![0.0; odds.len()]);
         for (at, &j) in pattern.columns.iter().enumerate().rev() {
             let share = odds[at];

@@ -5,12 +5,15 @@ use linalg_core::{Real, View};
 use nalgebra::Complex;
 use num_bigint::{BigInt, Sign};
 
-use super::Error;
 use super::pattern::Pattern;
 use super::wide::{Wide, modulus};
+use crate::Error;
 
 /// Floats past this are whole by rounding, so they do not count as integers.
 const LARGEST_WHOLE: f64 = (1_u64 << 53) as f64;
+
+/// Writes a row's real parts, and its imaginary parts unless they are zero.
+type ReadRow<'a> = &'a dyn Fn(usize, &mut [f64], &mut [f64]);
 
 /// A matrix whose permanent is wanted.
 ///
@@ -33,7 +36,8 @@ impl Matrix {
     /// # Errors
     /// If an entry is not finite, or there are too many.
     pub fn real<'a, T: Real>(matrix: impl Into<View<'a, T>>) -> Result<Self, Error> {
-        Self::from_parts(matrix.into(), None)
+        let matrix = matrix.into();
+        Self::from_rows(matrix.nrows(), matrix.ncols(), &|row, re, _| matrix.copy_row(row, re))
     }
 
     /// A complex matrix, from its two parts.
@@ -49,7 +53,10 @@ impl Matrix {
         if real != imaginary {
             return Err(Error::PartsDiffer { real, imaginary });
         }
-        Self::from_parts(parts[0], Some(parts[1]))
+        Self::from_rows(real.0, real.1, &|row, re, im| {
+            parts[0].copy_row(row, re);
+            parts[1].copy_row(row, im);
+        })
     }
 
     /// A matrix of integers of any size, given row after row.
@@ -62,7 +69,10 @@ impl Matrix {
         entries: impl IntoIterator<Item: Into<BigInt>>,
     ) -> Result<Self, Error> {
         check_size(rows.max(columns))?;
-        let mut values: Vec<BigInt> = entries.into_iter().map(Into::into).collect();
+        Self::from_integers(rows, columns, entries.into_iter().map(Into::into).collect())
+    }
+
+    fn from_integers(rows: usize, columns: usize, mut values: Vec<BigInt>) -> Result<Self, Error> {
         if rows.checked_mul(columns) != Some(values.len()) {
             let len = values.len();
             return Err(linalg_core::Error::BufferLength { len, rows, columns }.into());
@@ -86,7 +96,15 @@ impl Matrix {
         entries: impl IntoIterator<Item = (usize, usize, impl Into<Complex<f64>>)>,
     ) -> Result<Self, Error> {
         check_size(rows.max(columns))?;
-        let mut entries: Vec<_> = entries.into_iter().map(|(i, j, x)| ((i, j), x.into())).collect();
+        let entries = entries.into_iter().map(|(i, j, x)| ((i, j), x.into()));
+        Self::from_entries(rows, columns, entries.collect())
+    }
+
+    fn from_entries(
+        rows: usize,
+        columns: usize,
+        mut entries: Vec<((usize, usize), Complex<f64>)>,
+    ) -> Result<Self, Error> {
         entries.sort_by_key(|entry| entry.0);
         let repeated = entries.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| &pair[0]);
         let outside = entries.iter().find(|((i, j), _)| *i >= rows || *j >= columns);
@@ -104,19 +122,15 @@ impl Matrix {
         Ok(Self { pattern, values: Values::Floats(values) })
     }
 
-    fn from_parts<T: Real>(
-        real: View<'_, T>,
-        imaginary: Option<View<'_, T>>,
-    ) -> Result<Self, Error> {
-        let (rows, columns) = (real.nrows(), real.ncols());
+    fn from_rows(rows: usize, columns: usize, read: ReadRow<'_>) -> Result<Self, Error> {
         let room = rows.saturating_mul(columns).min(1 << 12);
         let (mut pattern, mut values) = (Pattern::new(columns, room), Vec::with_capacity(room));
-        let (mut re, mut im) = (vec![0.0_f64; columns], vec![0.0_f64; columns]);
+        let mut parts = vec![0.0; 2 * columns];
+        let (re, im) = parts.split_at_mut(columns);
         for row in 0..rows {
             check_size(values.len())?;
-            real.copy_row(row, &mut re);
-            imaginary.inspect(|part| part.copy_row(row, &mut im));
-            for (column, (&re, &im)) in re.iter().zip(&im).enumerate() {
+            read(row, re, im);
+            for (column, (&re, &im)) in re.iter().zip(&*im).enumerate() {
                 push(&mut pattern, &mut values, column, Complex::new(re, im))?;
             }
             pattern.end_row();

@@ -3,19 +3,18 @@
 //! ```
 //! use stable_poly::permanent::{Bounding, Exact, Matrix};
 //!
-//! let others = nalgebra::DMatrix::from_fn(21, 21, |i, j| f64::from(i != j));
+//! let others = stable_poly::nalgebra::DMatrix::from_fn(21, 21, |i, j| f64::from(i != j));
 //! let matrix = Matrix::real(&others)?;
 //! let derangements = Exact::new().run(&matrix)?;
 //! assert_eq!(derangements.to_string(), "18795307255050944540");
 //!
 //! let bounds = Bounding::new().run(&matrix)?;
 //! assert!(bounds.best().contains(derangements.log_abs()));
-//! # Ok::<(), stable_poly::permanent::Error>(())
+//! # Ok::<(), stable_poly::Error>(())
 //! ```
 
 mod blocks;
 mod bounds;
-mod error;
 mod estimate;
 mod exact;
 mod glynn;
@@ -25,8 +24,8 @@ mod scaling;
 mod value;
 mod wide;
 
-pub use bounds::{Bounding, Bounds, LogRange};
-pub use error::Error;
+pub use bounds::{Bounding, Bounds};
+
 pub use estimate::{Estimate, Estimator};
 pub use exact::{Algorithm, Exact};
 pub use matrix::Matrix;

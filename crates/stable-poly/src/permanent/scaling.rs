@@ -2,8 +2,9 @@
 
 use linalg_core::{Lbfgs, Objective, Progress, simd};
 
-use super::Error;
 use super::pattern::Pattern;
+use crate::Error;
+use crate::logs::largest;
 
 /// The range of logarithms in a row over which Sinkhorn's sweeps still move quickly.
 const EASY_SPREAD: f64 = 16.0;
@@ -16,7 +17,7 @@ pub(super) struct Logs<'a> {
 
 impl Logs<'_> {
     /// With the columns scaled by `tilt`: the rows normalised, and the logarithms of their sums.
-    pub(super) fn normalised(self, tilt: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    pub(super) fn normalized(self, tilt: &[f64]) -> (Vec<f64>, Vec<f64>) {
         let mut shares: Vec<f64> =
             self.logs.iter().zip(&self.pattern.columns).map(|(log, &j)| log + tilt[j]).collect();
         let mut log_sums = Vec::with_capacity(self.pattern.nrows());
@@ -27,14 +28,14 @@ impl Logs<'_> {
         }
         simd::exp_in_place(&mut shares);
         for (span, log_sum) in self.pattern.spans().zip(&mut log_sums) {
-            *log_sum += normalise(&mut shares[span]).ln();
+            *log_sum += normalize(&mut shares[span]).ln();
         }
         (shares, log_sums)
     }
 
     /// Sinkhorn's sweeps on `tilt`. Returns whether the columns' sums came within `tolerance`.
     pub(super) fn sweep(self, tilt: &mut [f64], sweeps: usize, tolerance: f64) -> bool {
-        let mut shares = self.normalised(tilt).0;
+        let mut shares = self.normalized(tilt).0;
         for _ in 0..sweeps {
             let mut factors = self.pattern.column_sums(&shares);
             let error = factors.iter().fold(0.0, |error: f64, sum| error.max((sum - 1.0).abs()));
@@ -47,7 +48,7 @@ impl Logs<'_> {
             }
             shares.iter_mut().zip(&self.pattern.columns).for_each(|(x, &j)| *x *= factors[j]);
             for span in self.pattern.spans() {
-                normalise(&mut shares[span]);
+                normalize(&mut shares[span]);
             }
         }
         false
@@ -87,19 +88,15 @@ impl Logs<'_> {
 
 impl Objective for Logs<'_> {
     fn evaluate(&self, tilt: &[f64], gradient: &mut [f64]) -> f64 {
-        let (shares, log_sums) = self.normalised(tilt);
+        let (shares, log_sums) = self.normalized(tilt);
         let sums = self.pattern.column_sums(&shares);
         gradient.iter_mut().zip(sums).for_each(|(slope, sum)| *slope = sum - 1.0);
         log_sums.iter().zip(tilt).map(|(log_sum, tilt)| log_sum - tilt).sum()
     }
 }
 
-pub(super) fn largest(values: &[f64]) -> f64 {
-    values.iter().copied().fold(f64::NEG_INFINITY, f64::max)
-}
-
 /// Divides by the sum, and returns it.
-fn normalise(row: &mut [f64]) -> f64 {
+fn normalize(row: &mut [f64]) -> f64 {
     let sum: f64 = row.iter().sum();
     let factor = sum.recip();
     row.iter_mut().for_each(|x| *x *= factor);

@@ -6,7 +6,9 @@ use std::fmt;
 use nalgebra::Complex;
 use num_bigint::{BigInt, BigUint};
 
-use super::wide::{Wide, dyadic, ldexp, modulus, shifted};
+use super::wide::{Wide, ldexp, modulus, shifted};
+use crate::LogRange;
+use crate::dyadic::dyadic;
 
 /// The value of a permanent, which may be far outside the range of `f64`.
 ///
@@ -73,9 +75,9 @@ impl Permanent {
     }
 
     /// The logarithms between which the error leaves the modulus.
-    pub fn log_range(&self) -> super::LogRange {
+    pub fn log_range(&self) -> LogRange {
         let (log, error) = (self.log_abs(), self.relative_error);
-        let range = super::LogRange::new(log + (-error.min(1.0)).ln_1p(), log + error.ln_1p());
+        let range = LogRange::new(log + (-error.min(1.0)).ln_1p(), log + error.ln_1p());
         if log.is_finite() { range.widened(2.0 * f64::EPSILON * log.abs()) } else { range }
     }
 }

@@ -5,6 +5,8 @@ use std::f64::consts::LN_2;
 use nalgebra::Complex;
 use num_bigint::{BigInt, Sign};
 
+use crate::dyadic::dyadic;
+
 /// A complex number with whole parts.
 pub(super) type Gaussian = Complex<BigInt>;
 
@@ -95,16 +97,4 @@ pub(super) fn shifted(value: Complex<f64>, exponent: i64) -> Complex<f64> {
 fn exponent_of(x: f64) -> i64 {
     let (odd, exponent) = dyadic(x);
     odd.unsigned_abs().checked_ilog2().map_or(0, |bits| exponent + i64::from(bits))
-}
-
-/// The odd number and the power of two whose product is `x`, or zeros.
-pub(super) fn dyadic(x: f64) -> (i64, i64) {
-    if x == 0.0 {
-        return (0, 0);
-    }
-    let bits = x.abs().to_bits() as i64;
-    let (field, fraction) = (bits >> 52, bits & ((1 << 52) - 1));
-    let whole = if field == 0 { fraction } else { fraction | 1 << 52 };
-    let zeros = i64::from(whole.trailing_zeros());
-    ((whole >> zeros) * x.signum() as i64, field.max(1) - 1075 + zeros)
 }

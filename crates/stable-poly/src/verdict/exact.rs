@@ -1,8 +1,9 @@
 //! Polynomials and matrices over the integers.
 
-use crate::CoreError;
+use linalg_core::checks::check_values;
 use num_bigint::BigInt;
 
+use crate::dyadic::integers;
 use crate::{Error, Explicit, Polynomial};
 
 pub(super) const ZERO: BigInt = BigInt::ZERO;
@@ -15,31 +16,12 @@ pub(super) const HIGHEST_DEGREE: usize = 128;
 /// # Errors
 /// A coefficient is not finite, all are zero, or the degree is above 128.
 pub fn is_real_rooted(coefficients: &[f64]) -> Result<bool, Error> {
-    if let Some(index) = coefficients.iter().position(|value| !value.is_finite()) {
-        let value = coefficients[index];
-        return Err(
-            CoreError::Value { what: "coefficient", index, value, requirement: "finite" }.into()
-        );
-    }
+    check_values("coefficient", coefficients, "finite", f64::is_finite)?;
     let degree = coefficients.iter().rposition(|&value| value != 0.0).ok_or(Error::Zero)?;
     if degree > HIGHEST_DEGREE {
         return Err(Error::Intractable("the degree is above 128"));
     }
-    Ok(has_real_roots(integers(&coefficients[..=degree])))
-}
-
-/// Finite values, times the one power of two that just makes them all whole.
-fn integers(values: &[f64]) -> Vec<BigInt> {
-    let split = |value: &f64| {
-        let (exponent, fraction) =
-            ((value.to_bits() >> 52) & 0x7ff, value.to_bits() & ((1 << 52) - 1));
-        let mantissa = (fraction | (u64::from(exponent > 0) << 52)) as i64 * value.signum() as i64;
-        let zeros = mantissa.trailing_zeros();
-        (mantissa != 0).then(|| (mantissa >> zeros, exponent.max(1) + u64::from(zeros)))
-    };
-    let least = values.iter().filter_map(split).map(|(_, exponent)| exponent).min().unwrap_or(0);
-    let whole = |(mantissa, exponent): (i64, u64)| BigInt::from(mantissa) << (exponent - least);
-    values.iter().map(|value| split(value).map_or(ZERO, whole)).collect()
+    Ok(has_real_roots(integers(&coefficients[..=degree]).0))
 }
 
 fn trim(polynomial: &mut Vec<BigInt>) {
@@ -113,7 +95,7 @@ impl Whole {
         Self {
             variables: polynomial.variables(),
             degree: terms.iter().map(Vec::len).max().unwrap_or(0),
-            terms: terms.into_iter().zip(integers(&weights)).collect(),
+            terms: terms.into_iter().zip(integers(&weights).0).collect(),
         }
     }
 

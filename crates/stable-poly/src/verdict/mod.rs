@@ -4,14 +4,14 @@ mod exact;
 mod lorentzian;
 mod witness;
 
-pub use exact::is_real_rooted;
-use exact::{HIGHEST_DEGREE, Whole, ZERO};
 use linalg_core::Progress;
 use num_bigint::BigInt;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-pub use witness::Witness;
 
+pub use self::exact::is_real_rooted;
+use self::exact::{HIGHEST_DEGREE, Whole, ZERO};
+pub use self::witness::Witness;
 use crate::family::Known;
 use crate::{Error, Explicit, Polynomial};
 
@@ -83,7 +83,7 @@ impl<'a> Check<'a> {
     ///
     /// # Errors
     /// The call was cancelled.
-    pub fn lorentzian(self, polynomial: &Explicit) -> Result<Verdict, Error> {
+    pub fn lorentzian(&self, polynomial: &Explicit) -> Result<Verdict, Error> {
         if polynomial.degree().is_none() {
             return Ok(Verdict::Refuted(Witness::Inhomogeneous));
         }
@@ -101,7 +101,7 @@ impl<'a> Check<'a> {
     ///
     /// # Errors
     /// The call was cancelled.
-    pub fn stable(self, polynomial: &Explicit) -> Result<Verdict, Error> {
+    pub fn stable(&self, polynomial: &Explicit) -> Result<Verdict, Error> {
         if polynomial.is_stable() {
             return Ok(Verdict::Proved(Proof::Construction));
         }

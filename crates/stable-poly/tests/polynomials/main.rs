@@ -1,9 +1,10 @@
-//! Tests of everything but permanents, against enumeration and closed forms.
+//! The crate's tests, against enumeration and closed forms.
 
 mod capacity;
 mod families;
 mod fit;
 mod oracle;
 mod partition;
+mod permanent;
 mod verdicts;
 mod walk;

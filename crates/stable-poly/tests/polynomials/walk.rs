@@ -75,7 +75,7 @@ fn bases_are_counted_within_their_bounds() {
         );
         assert!(bounds.log_lower >= (bounds.log_upper / 2.0).max(bounds.log_upper - rank) - 0.05);
         assert!(found.standard_error < 0.02, "{found:?}");
-        assert_close(found.log_estimate, count.ln(), 4.0 * found.standard_error + 1e-8);
+        assert_close(found.log_value, count.ln(), 4.0 * found.standard_error + 1e-8);
     }
     check(&Oracle(7, fano_independent), 28.0);
     check(&complete_graph(4), 16.0);

@@ -50,7 +50,7 @@ fn planted(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     }
     let (mut outcome, by_power) = against_power(&points, &is_outlier, 0.95, rng)?;
     let place = |row: usize| (points[(row, 0)], points[(row, 1)]);
-    let highest = Outliers::new().score(&points)?.ranking().into_iter().take(20);
+    let highest = Outliers::new().run(&points)?.ranking().into_iter().take(20);
     let map = Panel::new("At the default, p = 1/2", "x", "y")
         .backdrop("all points", (0..points.nrows()).map(place))
         .points("20 highest scores", highest.map(place))
@@ -76,7 +76,7 @@ fn against_power(
 ) -> Result<(Outcome, Panel)> {
     let (mut outcome, mut means) = (Outcome::default(), Vec::new());
     for power in POWERS {
-        let score = |_| Outliers::new().power(power).seed(rng.random()).score(points);
+        let score = |_| Outliers::new().power(power).seed(rng.random()).run(points);
         let mut runs: Vec<_> = (0..SEEDS).map(score).try_collect()?;
         let areas = runs.iter().map(|run| auc(&run.scores, is_outlier)).collect_vec();
         means.push((&areas).mean());

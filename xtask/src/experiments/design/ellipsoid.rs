@@ -31,14 +31,14 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         [2.0 * along, along + 0.3 * along * along + 0.7 * across][column]
     });
     let place = |row: usize| (points[(row, 0)], points[(row, 1)]);
-    let ellipse = Enclose::new().run(&points)?;
+    let found = Enclose::new().run(&points)?;
     let levels: Vec<f64> =
-        (0..POINTS).map(place).map(|(x, y)| ellipse.level(&[x, y])).try_collect()?;
+        (0..POINTS).map(place).map(|(x, y)| found.ellipsoid.level(&[x, y])).try_collect()?;
 
     let model = with_intercept(&points);
     let by_exchange = Approximate::new().tolerance(1e-9).run(&model)?;
     let even = (0..POINTS).map(|row| (row, 1.0 / POINTS as f64)).collect_vec();
-    let (optimal, uniform) = (variances(&model, ellipse.support())?, variances(&model, &even)?);
+    let (optimal, uniform) = (variances(&model, &found.support)?, variances(&model, &even)?);
 
     let mut outcome = Outcome::default();
     let furthest = Statistics::max(&levels);
@@ -53,13 +53,13 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let dual_log_area = std::f64::consts::TAU.ln() + by_exchange.quality.log_det / 2.0;
     outcome.claim(Claim::at_most(
         "The design that REX finds gives the same area: difference of logarithms",
-        (ellipse.log_volume() - dual_log_area).abs(),
+        (found.ellipsoid.log_volume() - dual_log_area).abs(),
         1e-6,
     ));
-    outcome.record("log area", 5, [ellipse.log_volume()]);
-    outcome.record("radii", 3, ellipse.radii().to_vec());
+    outcome.record("log area", 5, [found.ellipsoid.log_volume()]);
+    outcome.record("radii", 3, found.ellipsoid.radii().to_vec());
 
-    let (center, radii, axes) = (ellipse.center(), ellipse.radii(), ellipse.axes());
+    let (center, radii, axes) = (found.ellipsoid.center(), found.ellipsoid.radii(), found.ellipsoid.axes());
     let outline = (0..=180).map(|step| {
         let (sin, cos) = f64::from(2 * step).to_radians().sin_cos();
         let at =
@@ -69,7 +69,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let cover = Panel::new("The ellipse rests on the design", "x", "y")
         .backdrop("", (0..POINTS).map(place))
         .line("least ellipse", outline)
-        .points("D-optimal design", ellipse.support().iter().map(|&(row, _)| place(row)));
+        .points("D-optimal design", found.support.iter().map(|&(row, _)| place(row)));
     let ranked = |variances: Vec<f64>| counted(1, variances);
     let equivalence =
         Panel::new("No variance passes d", "points, by rank", "variance of the prediction")

@@ -58,11 +58,11 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     for (reference, file) in REFERENCES.iter().zip(files) {
         let Reference { name, columns, log_det, support, log_volume } = *reference;
         let points = Reader::new().columns(columns).read(file)?.to_matrix();
-        let (model, ellipsoid) = (with_intercept(&points), Enclose::new().run(&points)?);
+        let (model, found) = (with_intercept(&points), Enclose::new().run(&points)?);
         let by_exchange = Approximate::new().tolerance(1e-9).run(&model)?.quality.log_det;
-        let by_duality = information(&model, ellipsoid.support()).determinant().ln();
+        let by_duality = information(&model, &found.support).determinant().ln();
         let levels: Vec<f64> = (points.row_iter())
-            .map(|point| ellipsoid.level(&point.iter().copied().collect_vec()))
+            .map(|point| found.ellipsoid.level(&point.iter().copied().collect_vec()))
             .try_collect()?;
 
         let mut matches = |what: &str, found: f64, expected: f64, bound| {
@@ -71,17 +71,17 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
         };
         matches("log det by REX", by_exchange, log_det, 1e-7);
         matches("log det of the ellipsoid's dual", by_duality, log_det, 1e-7);
-        matches("the size of its support", ellipsoid.support().len() as f64, support as f64, 0.0);
-        matches("the log volume", ellipsoid.log_volume(), log_volume, 2e-7);
+        matches("the size of its support", found.support.len() as f64, support as f64, 0.0);
+        matches("the log volume", found.ellipsoid.log_volume(), log_volume, 2e-7);
         let sentence = format!("On {name}, every point is inside: greatest quadratic form");
         outcome.claim(Claim::at_most(sentence, Statistics::max(levels), 1.0));
         outcome.record(
             &format!("{name}, log det and log volume"),
             6,
-            [by_exchange, ellipsoid.log_volume()],
+            [by_exchange, found.ellipsoid.log_volume()],
         );
 
-        let ranked = ellipsoid.support().iter().map(|row| row.1).sorted_by(|a, b| b.total_cmp(a));
+        let ranked = found.support.iter().map(|row| row.1).sorted_by(|a, b| b.total_cmp(a));
         weights = weights.points(name, counted(1, ranked));
         models.push(model);
     }

@@ -25,13 +25,13 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let baskets = Law::new(&kernel, 1.0).draw(5_000, rng)?;
     let learn = Learn::new().penalty(0.0).tolerance(0.0).seed(rng.random());
     let curve = |kind| -> Result<Vec<f64>> {
-        let at = |&steps| Ok(learn.kind(kind).max_iterations(steps).run(&baskets)?.log_likelihood);
+        let at = |&steps| Ok(learn.kind(kind).max_iterations(steps).fit(&baskets)?.log_likelihood);
         STEPS.iter().map(at).collect()
     };
     let [picard, em, lbfgs] = [curve(Kind::Picard)?, curve(Kind::Em)?, curve(Kind::Full)?];
     let truth = Model::from_kernel(&kernel)?.log_likelihood(&baskets)?;
-    let independent = Model::independent(&baskets)?.log_likelihood(&baskets)?;
-    let moments = learn.kind(Kind::Moments).run(&baskets)?.log_likelihood;
+    let independent = Model::independent(&baskets).log_likelihood(&baskets)?;
+    let moments = learn.kind(Kind::Moments).fit(&baskets)?.log_likelihood;
 
     let mut outcome = Outcome::default();
     for (name, curve) in [("Picard", &picard), ("EM", &em)] {

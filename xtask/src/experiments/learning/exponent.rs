@@ -27,9 +27,9 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let [mut given, mut joint, mut misled] = [(); 3].map(|()| Vec::new());
     for exponent in EXPONENTS {
         let baskets = Law::new(&kernel, exponent).draw(500_000, rng)?;
-        given.push((exponent, learn.run_exponent(&baskets, &right)?.exponent));
-        joint.push((exponent, learn.run_power(&baskets)?.exponent));
-        misled.push((exponent, learn.run_exponent(&baskets, &wrong)?.exponent));
+        given.push((exponent, learn.fit_power_of(&baskets, &right)?.power));
+        joint.push((exponent, learn.fit_power(&baskets)?.power));
+        misled.push((exponent, learn.fit_power_of(&baskets, &wrong)?.power));
     }
 
     let recovers = |how: &str, found: &[(f64, f64)], bound| {

@@ -32,7 +32,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let of_kind =
         |kind, rank| move |baskets: &Baskets| best_fit(learn.kind(kind).rank(rank), seed, baskets);
     let on_grid = |baskets: &Baskets| {
-        Ok(learn.seed(seed).run_kronecker(baskets, SIDE, SIDE)?.model.to_model()?)
+        Ok(learn.seed(seed).fit_kronecker(baskets, SIDE, SIDE)?.model.to_model()?)
     };
     let (low_rank, turn) = (planted(ITEMS, 2, rng) * 2.0, gaussian(ITEMS, 2, rng) * 0.5);
     let skew = turn.column(0) * turn.column(1).transpose();

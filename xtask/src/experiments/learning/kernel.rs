@@ -38,9 +38,9 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         for baskets in &samples {
             let model = match kind {
                 Some(kind) => best_fit(learn.kind(kind), seed, baskets)?,
-                None => Model::independent(baskets)?,
+                None => Model::independent(baskets),
             };
-            let kernel = model.kernel()?;
+            let kernel = model.to_matrix()?;
             curve.push((baskets.len() as f64, law.divergence(&Law::new(&kernel, 1.0))));
             kernels.push(kernel);
         }

@@ -43,9 +43,9 @@ fn planted(items: usize, rank: usize, rng: &mut impl Rng) -> DMatrix<f64> {
 
 /// The likeliest model of three starts.
 fn best_fit(learn: Learn<'_>, seed: u64, baskets: &Baskets) -> Result<Model> {
-    let mut best = learn.seed(seed).run(baskets)?;
+    let mut best = learn.seed(seed).fit(baskets)?;
     for start in 1..3 {
-        let fit = learn.seed(seed ^ start).run(baskets)?;
+        let fit = learn.seed(seed ^ start).fit(baskets)?;
         if fit.log_likelihood > best.log_likelihood {
             best = fit;
         }

@@ -32,7 +32,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let random = Baskets::new(ITEMS, sizes.map(|size| uniform_subset(ITEMS, size, rng)))?;
     let learn = Learn::new().rank(4).max_iterations(100);
     let scores = |learn: Learn<'_>, negatives, weight| {
-        let kernel = learn.run_contrastive(&train, negatives, weight)?.model.kernel()?;
+        let kernel = learn.fit_contrastive(&train, negatives, weight)?.model.to_matrix()?;
         let held_out = log_likelihood(&kernel, &test);
         anyhow::Ok((held_out - log_likelihood(&kernel, &random), held_out))
     };

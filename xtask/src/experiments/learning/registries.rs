@@ -28,7 +28,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let [mut full, mut picard, mut non_empty] = [(); 3].map(|()| Vec::new());
     for ((name, bound), files) in BOUNDS.into_iter().zip(files.chunks(2)) {
         let (train, test) = (read(&files[0])?, read(&files[1])?);
-        let score = |learn: Learn<'_>| evaluate.run(&learn.run(&train)?.model, &train, &test);
+        let score = |learn: Learn<'_>| evaluate.run(&learn.fit(&train)?.model, &train, &test);
         let found = score(learn.kind(Kind::Full))?;
         let published = score(learn.kind(Kind::Picard).max_iterations(300))?.log_likelihood;
         let reaches = |who: &str, value| {

@@ -20,7 +20,7 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
 fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let (train, test) = read(&files[0])?.split(0.2, rng.random())?;
     let (learn, evaluate) = (Learn::new().seed(rng.random()), Evaluate::new().seed(rng.random()));
-    let score = |learn: Learn<'_>| evaluate.run(&learn.run(&train)?.model, &train, &test);
+    let score = |learn: Learn<'_>| evaluate.run(&learn.fit(&train)?.model, &train, &test);
     let mut outcome = Outcome::default();
     let panel =
         compare("retail", false, &score(learn)?, &score(learn.kind(Kind::LowRank))?, &mut outcome)?;

@@ -11,8 +11,8 @@ use serde_json::json;
 
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, duration, time};
 use crate::data::{ABALONE, Cache, Dataset, HOUSING};
-use crate::generate;
-use crate::number::grouped;
+use crate::inputs::generate;
+use crate::text::number::grouped;
 
 pub(super) const SHELLS: Job = Job {
     name: "apps-nystrom-abalone",

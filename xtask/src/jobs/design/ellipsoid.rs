@@ -10,8 +10,8 @@ use rand_distr::StandardNormal;
 use serde_json::json;
 
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::generate;
-use crate::number::grouped;
+use crate::inputs::generate;
+use crate::text::number::grouped;
 
 pub(super) const CONVEX_5: Job =
     convex("design-ellipsoid-cvxpy-5", |bench| against_cvxpy(bench, 5));
@@ -80,7 +80,7 @@ fn against_cvxpy(bench: &Bench, dimension: usize) -> Result<Row> {
         measure(bench, Cloud::Gaussian, bench.scale(1_000, 10_000), dimension)?;
     let peer = bench.peer::<f64>(&CVXPY, json!({ "points": path }))?;
     let excess = (log_det - peer.answer) / 2.0;
-    ensure!(excess >= -Enclose::TOLERANCE, "the peer's log volume is lower by {}", -excess);
+    ensure!(excess >= -Enclose::DEFAULT_TOLERANCE, "the peer's log volume is lower by {}", -excess);
     row.check += &format!("; the peer's log volume less ours is {excess:.0e}");
     Ok(Row { peer: Some(peer.cost()), ..row })
 }
@@ -103,10 +103,10 @@ fn measure(
     let command = bench.command::<Vec<Vec<f64>>>(&["ellipsoid", &path], "shape")?;
 
     let shape = DMatrix::from_fn(dimension, dimension, |i, j| command.answer[i][j]);
-    let center = DVector::from_column_slice(library.answer.center());
+    let center = DVector::from_column_slice(library.answer.ellipsoid.center());
     let outside =
         columns.column_iter().map(|point| point - &center).filter(|x| x.dot(&(&shape * x)) > 1.0);
-    let (outside, gap) = (outside.count(), library.answer.gap());
+    let (outside, gap) = (outside.count(), library.answer.gap);
     ensure!(outside == 0 && gap <= 1e-6, "{outside} points are outside, and the gap is {gap:e}");
     let row = Row {
         job: format!("Cover {} {} in {dimension} dimensions", grouped(count), cloud.name()),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use nalgebra::DMatrix;
 use rand::{Rng, RngExt};
 
-use crate::generate;
+use crate::inputs::generate;
 
 pub(super) struct Problem {
     pub(super) candidates: DMatrix<f64>,

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{read, write};
 use crate::bench::{Bench, Goals, Job, Measured, Peer, Row, Size, time};
 use crate::data::{Cache, REGISTRIES};
-use crate::number::grouped;
+use crate::text::number::grouped;
 
 pub(super) const FULL: Job = Job {
     name: "learning-full",
@@ -61,7 +61,7 @@ impl Contest {
 
 fn to_the_end(bench: &Bench) -> Result<Row> {
     let contest = Contest::new(bench)?;
-    let library = time(|| Ok(Learn::new().kind(Kind::Full).run(&contest.train)?))?;
+    let library = time(|| Ok(Learn::new().kind(Kind::Full).fit(&contest.train)?))?;
     let output = bench.input("model.safetensors");
     let arguments = ["learn", &contest.path, "--kind", "full", "-o", &output];
     let command = bench.command::<f64>(&arguments, "train_log_likelihood")?;
@@ -76,7 +76,7 @@ fn to_the_end(bench: &Bench) -> Result<Row> {
 fn to_picards_level(bench: &Bench) -> Result<Row> {
     let contest = Contest::new(bench)?;
     let level = contest.peer.answer[0];
-    let fit = |steps| Learn::new().kind(Kind::Full).max_iterations(steps).run(&contest.train);
+    let fit = |steps| Learn::new().kind(Kind::Full).max_iterations(steps).fit(&contest.train);
     let steps = (1..=STEPS)
         .find(|&steps| fit(steps).is_ok_and(|fit| fit.log_likelihood >= level))
         .context("the fit never reaches Picard's likelihood")?;

@@ -6,7 +6,7 @@ use dpp_learn::{Learn, Model};
 use super::{read, write};
 use crate::bench::{Bench, Goals, Job, Row, Size, time};
 use crate::data::{Cache, RETAIL};
-use crate::number::grouped;
+use crate::text::number::grouped;
 
 pub(super) const JOB: Job = Job {
     name: "learning-retail",
@@ -18,10 +18,10 @@ pub(super) const JOB: Job = Job {
 fn run(bench: &Bench) -> Result<Row> {
     let (train, test) = read(&Cache::from_env().fetch(&RETAIL)?)?.split(0.2, 0)?;
     let (path, output) = (write(bench, "train.txt", &train)?, bench.input("model.safetensors"));
-    let library = time(|| Ok(Learn::new().run(&train)?))?;
+    let library = time(|| Ok(Learn::new().fit(&train)?))?;
     let command = bench.command::<f64>(&["learn", &path, "-o", &output], "train_log_likelihood")?;
     let ours = library.answer.model.log_likelihood(&test)?;
-    let independent = Model::independent(&train)?.log_likelihood(&test)?;
+    let independent = Model::independent(&train).log_likelihood(&test)?;
     ensure!(ours > independent, "the fit scores {ours}, but independent items {independent}");
     let (baskets, items) = (grouped(train.len()), grouped(train.items()));
     Ok(Row {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use linalg_core::{RowMatrix, View, dense, simd};
+use nalgebra::DMatrix;
 use rand::Rng;
 
 use crate::methods::matrices::gaussian;
@@ -39,6 +40,14 @@ impl Layers {
 
     pub(super) fn units(&self) -> usize {
         self.0.iter().map(|layer| layer.outputs).sum()
+    }
+
+    /// Each layer's biases, above its weights.
+    pub(super) fn matrices(&self, parameters: &[f64]) -> Vec<DMatrix<f64>> {
+        let matrix = |Layer { inputs, outputs, place }: &Layer| {
+            DMatrix::from_row_slice(inputs + 1, *outputs, &parameters[place.clone()])
+        };
+        self.0.iter().map(matrix).collect()
     }
 
     /// Parameters under which hidden units are in their working range, and the output is short.

@@ -2,21 +2,21 @@
 //! the kernel, so an item that no basket holds yet can be placed too.
 
 mod layers;
+mod network;
 
-use linalg_core::checks::{check_length, check_memory, check_setting};
+use linalg_core::checks::{check_at_least_one, check_length};
 use linalg_core::{Convergence, Real, RowMatrix, View, simd};
 
 use self::layers::Layers;
+pub use self::network::Network;
+use self::network::{LOG_RANGE, copy};
 use super::{PENALTY, check_parameters, generator, maximize, mean_size};
 use crate::likelihood::log_likelihood;
-use crate::weights::Weights;
 use crate::{Baskets, Error, Learn, Model};
 
 const RANK: usize = 16;
-/// Outputs for ln d are squeezed into this range, so that no features can overflow the kernel.
-const LOG_RANGE: f64 = 30.0;
 
-/// What [`Learn::run_deep`] found.
+/// What [`Learn::fit_deep`] found.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct DeepFit {
@@ -30,17 +30,6 @@ pub struct DeepFit {
     pub log_likelihood: f64,
 }
 
-/// A trained map from an item's features to its entry of D and its row of V, in L = D + VVᵀ.
-#[derive(Debug, Clone)]
-pub struct Network {
-    /// The mean and standard deviation of each feature in training.
-    moments: Vec<(f64, f64)>,
-    layers: Layers,
-    parameters: Vec<f64>,
-    /// The diagonal entry for which an output of zero stands.
-    unit: f64,
-}
-
 impl Learn<'_> {
     /// Fits a network with tanh layers of the `hidden` widths to `features`, which have a row for
     /// each item and may be in any units. The penalty is a ridge on its weights.
@@ -48,7 +37,7 @@ impl Learn<'_> {
     /// # Errors
     /// Unless each item has one row of finite features and each layer a unit; if a setting is out
     /// of range, the network is too large, or it is cancelled.
-    pub fn run_deep<'f, T: Real>(
+    pub fn fit_deep<'f, T: Real>(
         &self,
         baskets: &Baskets,
         features: impl Into<View<'f, T>>,
@@ -69,33 +58,15 @@ fn train(
     let inputs = network.standardize(features);
     let ridge = settings.penalty.unwrap_or(PENALTY) / baskets.len() as f64;
     let mut point = network.parameters.clone();
-    let convergence = maximize(settings, &mut point, &[], &|point, gradient| {
+    let (convergence, _) = maximize(settings, &mut point, &[], &|point, gradient| {
         network.objective(point, gradient, &inputs, baskets, ridge)
     })?;
     network.parameters = point;
-    let model = network.model(features)?;
+    let model = network.model_of(features)?;
     Ok(DeepFit { log_likelihood: model.log_likelihood(baskets)?, model, network, convergence })
 }
 
-fn copy<T: Real>(features: View<'_, T>) -> Result<RowMatrix, Error> {
-    check_memory(features.nrows(), features.ncols(), "use fewer features")?;
-    features.largest_magnitude()?;
-    Ok(RowMatrix::from_view(features))
-}
-
 impl Network {
-    /// The process on the catalogue with these `features`, a row for each item.
-    ///
-    /// # Errors
-    /// Unless the features are finite, and as many as in training.
-    pub fn model<'f, T: Real>(&self, features: impl Into<View<'f, T>>) -> Result<Model, Error> {
-        let features = copy(features.into())?;
-        check_length("features", features.ncols(), self.moments.len())?;
-        check_memory(features.nrows(), self.layers.units(), "take fewer items at a time")?;
-        let outputs = self.layers.forward(&self.parameters, &self.standardize(&features));
-        Model::from_weights(self.weights(&outputs[outputs.len() - 1]))
-    }
-
     fn untrained(
         settings: &Learn<'_>,
         baskets: &Baskets,
@@ -106,43 +77,17 @@ impl Network {
         check_length("rows of features", features.nrows(), items)?;
         let rank = settings.rank.unwrap_or(RANK).min(items);
         let widths = [&[features.ncols()], hidden, &[rank + 1]].concat();
-        check_setting(
-            "number of features, or of a layer's units",
-            0.0,
-            "at least 1",
-            !widths.contains(&0),
-        )?;
+        for &width in &widths {
+            check_at_least_one("number of features, or of a layer's units", width)?;
+        }
         for pair in widths.windows(2) {
             check_parameters(pair[0].max(items / 5), pair[1])?;
         }
         let layers = Layers::new(&widths);
-        let moments = (0..features.ncols()).map(|column| moments(features, column)).collect();
+        let (means, deviations) =
+            (0..features.ncols()).map(|column| moments(features, column)).unzip();
         let parameters = layers.random(&mut generator(settings));
-        Ok(Self { moments, layers, parameters, unit: mean_size(baskets) / items as f64 })
-    }
-
-    fn standardize(&self, features: &RowMatrix) -> RowMatrix {
-        RowMatrix::from_fn(features.nrows(), features.ncols(), |item, column| {
-            let (mean, deviation) = self.moments[column];
-            if deviation > 0.0 {
-                features[(item, column)] / deviation - mean / deviation
-            } else {
-                0.0
-            }
-        })
-    }
-
-    /// The first output sets the item's quality, and the others its direction.
-    fn weights(&self, outputs: &RowMatrix) -> Weights {
-        let (items, rank) = (outputs.nrows(), outputs.ncols() - 1);
-        let diagonal: Vec<f64> = (0..items)
-            .map(|item| self.unit * (LOG_RANGE * (outputs[(item, 0)] / LOG_RANGE).tanh()).exp())
-            .collect();
-        let mut factor = RowMatrix::zeros(items, rank);
-        for (item, entry) in diagonal.iter().enumerate() {
-            simd::add_scaled(factor.row_mut(item), entry.sqrt(), &outputs.row(item)[1..]);
-        }
-        Weights { diagonal, factor, rank }
+        Ok(Self { means, deviations, layers, parameters, unit: mean_size(baskets) / items as f64 })
     }
 
     fn objective(

@@ -10,7 +10,7 @@ use crate::methods::matrices::{
 use crate::methods::{PARTS, check_dense, generator, iterate, maximize, mean_size};
 use crate::{Baskets, Error, Kind, Learn};
 
-/// What [`Learn::run_kronecker`] found.
+/// What [`Learn::fit_kronecker`] found.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct KroneckerFit {
@@ -30,7 +30,7 @@ impl Learn<'_> {
     /// # Errors
     /// If the grid does not hold exactly the items, a side is too long, a setting is out of range,
     /// or it is cancelled.
-    pub fn run_kronecker(
+    pub fn fit_kronecker(
         &self,
         baskets: &Baskets,
         rows: usize,
@@ -60,7 +60,7 @@ type Fitted = Result<([RowMatrix; 2], Convergence), Error>;
 fn by_picard(settings: &Learn<'_>, baskets: &Baskets, orders: [usize; 2]) -> Fitted {
     let (mut rng, entry) = (generator(settings), start_entry(baskets));
     let mut factors = orders.map(|order| wishart(order, entry * order as f64, &mut rng));
-    let convergence = iterate(settings, || Ok(picard_step(&mut factors, baskets)))?;
+    let convergence = iterate(settings, |_| Ok(picard_step(&mut factors, baskets)))?;
     Ok((factors, convergence))
 }
 
@@ -86,7 +86,7 @@ fn by_lbfgs(settings: &Learn<'_>, baskets: &Baskets, orders: [usize; 2]) -> Fitt
         point.extend(start.as_slice());
     }
     let function = |point: &[f64], gradient: &mut [f64]| of_roots(point, gradient, orders, baskets);
-    let convergence = maximize(settings, &mut point, &[], &function)?;
+    let (convergence, _) = maximize(settings, &mut point, &[], &function)?;
     Ok((roots(&point, orders).map(square), convergence))
 }
 

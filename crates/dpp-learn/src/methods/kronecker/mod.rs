@@ -3,20 +3,26 @@
 mod fit;
 mod sample;
 
-pub use fit::KroneckerFit;
+use dpp_core::{Dpp, Kernel};
 use linalg_core::checks::{check_length, check_setting};
 use linalg_core::dense::SymmetricEigen;
-use linalg_core::nalgebra::DMatrix;
 use linalg_core::{RowMatrix, View};
+use nalgebra::DMatrix;
 
+pub use self::fit::KroneckerFit;
 use super::matrices::spectrum;
 use crate::minors::invert;
 use crate::{Baskets, Error, Model};
 
 /// The DPP with kernel A ⊗ B, which is never formed. Items lie on a grid: the one in row i and
-/// column u is number i n₂ + u, where n₂ is B's order. [`Learn::run_kronecker`](crate::Learn::run_kronecker)
+/// column u is number i n₂ + u, where n₂ is B's order. [`Learn::fit_kronecker`](crate::Learn::fit_kronecker)
 /// fits one, and its [`Distribution`](rand::distr::Distribution) gives exact draws.
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(try_from = "crate::saved::KroneckerParts", into = "crate::saved::KroneckerParts")
+)]
 pub struct KroneckerDpp {
     factors: [RowMatrix; 2],
     spectra: [SymmetricEigen; 2],
@@ -33,8 +39,6 @@ impl KroneckerDpp {
         first: impl Into<View<'a, f64>>,
         second: impl Into<View<'b, f64>>,
     ) -> Result<Self, Error> {
-        let checked =
-            |view: View<'_, f64>| Model::from_kernel(view).map(|_| RowMatrix::from_view(view));
         Self::from_factors([checked(first.into())?, checked(second.into())?])
     }
 
@@ -82,7 +86,7 @@ impl KroneckerDpp {
         Ok(total / baskets.len() as f64 - self.log_normalizer)
     }
 
-    /// The same process with its kernel written out, which can recommend and be saved.
+    /// The same process with its kernel written out, which can recommend.
     ///
     /// # Errors
     /// If n₁ n₂ is too many items for a dense kernel.
@@ -94,6 +98,12 @@ impl KroneckerDpp {
         });
         Model::new(&vec![0.0; self.items()], &first.kronecker(&second))
     }
+}
+
+/// A copy of a valid kernel.
+fn checked(kernel: View<'_, f64>) -> Result<RowMatrix, Error> {
+    Dpp::new(Kernel::dense(kernel)?)?;
+    Ok(RowMatrix::from_view(kernel))
 }
 
 fn log_normalizer([first, second]: &[SymmetricEigen; 2]) -> f64 {

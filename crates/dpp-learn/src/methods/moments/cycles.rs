@@ -1,7 +1,8 @@
 //! Horton's candidates for a shortest cycle basis: an edge, closed by two shortest paths to a root.
 
-use crate::Error;
 use linalg_core::checks::check_memory;
+
+use crate::Error;
 
 /// Two items, and the size of the entry that links them.
 type Edge = (usize, usize, f64);

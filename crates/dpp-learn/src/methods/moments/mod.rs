@@ -4,8 +4,8 @@
 mod cycles;
 mod signs;
 
-use linalg_core::nalgebra::DMatrix;
 use linalg_core::{Convergence, Progress, RowMatrix, Stop};
+use nalgebra::DMatrix;
 
 use self::cycles::Graph;
 use self::signs::Signs;

@@ -1,7 +1,8 @@
 //! Linear equations over GF(2) in the signs of edges, solved as they arrive.
 
-use crate::Error;
 use linalg_core::checks::check_memory;
+
+use crate::Error;
 
 pub(super) struct Signs {
     /// For each edge, a bit for every free edge whose sign its own depends on.

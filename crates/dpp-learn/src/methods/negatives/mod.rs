@@ -6,11 +6,10 @@
 
 mod mine;
 
-use linalg_core::checks::check_setting;
-use linalg_core::{logistic, softplus};
-use linalg_core::{parallel, simd};
-pub use mine::Negatives;
+use linalg_core::checks::check_non_negative;
+use linalg_core::{logistic, parallel, simd, softplus};
 
+pub use self::mine::Negatives;
 use self::mine::{Contrast, Miner};
 use super::factored::Factored;
 use super::{PARTS, generator};
@@ -30,19 +29,14 @@ impl Learn<'_> {
     ///
     /// # Errors
     /// If `weight` is negative, a setting is out of range, or it is cancelled.
-    pub fn run_contrastive(
+    pub fn fit_contrastive(
         &self,
         baskets: &Baskets,
         negatives: Negatives,
         weight: f64,
     ) -> Result<Fit, Error> {
         self.check(baskets)?;
-        check_setting(
-            "negatives' weight",
-            weight,
-            "finite and at least 0",
-            weight >= 0.0 && weight.is_finite(),
-        )?;
+        check_non_negative("negatives' weight", weight)?;
         let mut factored = Factored::new(self, baskets, RANK, &[])?;
         let mut convergence =
             factored.maximize(self, &|weights, _, _| log_likelihood(weights, baskets))?;
@@ -62,6 +56,7 @@ impl Learn<'_> {
             model,
             kind: Kind::LowRank,
             convergence,
+            checkpoints: Vec::new(),
         })
     }
 }

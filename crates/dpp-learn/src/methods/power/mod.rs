@@ -4,8 +4,8 @@
 mod pseudo;
 
 use linalg_core::checks::check_length;
-use linalg_core::nalgebra::DMatrix;
 use linalg_core::{Convergence, simd};
+use nalgebra::DMatrix;
 
 use self::pseudo::{Law, Pseudo};
 use super::factored::Factored;
@@ -25,7 +25,7 @@ const MOST_ATTEMPTS: usize = 16;
 #[non_exhaustive]
 pub struct PowerFit {
     /// p.
-    pub exponent: f64,
+    pub power: f64,
     /// L.
     pub kernel: DMatrix<f64>,
     /// b, which stands for a given kernel's unknown scale. It is zero if the kernel was learned or
@@ -46,7 +46,7 @@ impl Learn<'_> {
     /// # Errors
     /// If the model is not symmetric or has other items, a basket's determinant is zero, the data
     /// cannot tell exponents apart, a setting is out of range, or it is cancelled.
-    pub fn run_exponent(&self, baskets: &Baskets, model: &Model) -> Result<PowerFit, Error> {
+    pub fn fit_power_of(&self, baskets: &Baskets, model: &Model) -> Result<PowerFit, Error> {
         let size = prepare(self, baskets)?;
         check_length("the model's items", model.items(), baskets.items())?;
         if !model.is_symmetric() {
@@ -63,7 +63,7 @@ impl Learn<'_> {
 
         let mut point = vec![0.0, (mean_size(baskets) / items).ln()];
         check_identified(|exponent, offset| at(exponent, point[1] + offset))?;
-        let convergence = maximize(self, &mut point, &[], &|point, gradient| {
+        let (convergence, _) = maximize(self, &mut point, &[], &|point, gradient| {
             let (exponent, offset) = (point[0].exp(), point[1]);
             let found = at(exponent, offset);
             gradient.copy_from_slice(&[exponent * found.by_exponent, found.by_offset]);
@@ -71,7 +71,7 @@ impl Learn<'_> {
         })?;
         let exponent = point[0].exp();
         Ok(PowerFit {
-            exponent,
+            power: exponent,
             kernel: given,
             log_item_weight: if size.is_some() { 0.0 } else { point[1] - exponent * scale.ln() },
             size,
@@ -87,10 +87,10 @@ impl Learn<'_> {
     /// # Errors
     /// If there are too many items for a dense kernel, no basket has two items, a setting is out
     /// of range, or it is cancelled.
-    pub fn run_power(&self, baskets: &Baskets) -> Result<PowerFit, Error> {
+    pub fn fit_power(&self, baskets: &Baskets) -> Result<PowerFit, Error> {
         let size = prepare(self, baskets)?;
         if baskets.largest() < 2 {
-            return Err(Error::UnidentifiedExponent);
+            return Err(Error::UnidentifiedPower);
         }
         let function = |weights: &Weights, log_exponent: &[f64], slope: &mut [f64]| {
             joint(weights, log_exponent[0], &mut slope[0], baskets, size.is_some())
@@ -100,7 +100,7 @@ impl Learn<'_> {
         let convergence = factored.search(self, &function, attempts)?;
         let weights = factored.weights();
         Ok(PowerFit {
-            exponent: factored.further()[0].exp(),
+            power: factored.further()[0].exp(),
             kernel: weights.dense().to_matrix(),
             log_item_weight: 0.0,
             size,
@@ -129,7 +129,7 @@ fn check_identified(at: impl Fn(f64, f64) -> Pseudo) -> Result<(), Error> {
     let own = (here.by_exponent - raised.by_exponent) / SHIFT;
     let mixed = (here.by_offset - raised.by_offset) * (here.by_exponent - shifted.by_exponent);
     let shared = mixed / (SHIFT * (here.by_offset - shifted.by_offset)).max(f64::MIN_POSITIVE);
-    if own - shared > 1e-12 + 1e-6 * own { Ok(()) } else { Err(Error::UnidentifiedExponent) }
+    if own - shared > 1e-12 + 1e-6 * own { Ok(()) } else { Err(Error::UnidentifiedPower) }
 }
 
 fn joint(

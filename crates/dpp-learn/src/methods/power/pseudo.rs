@@ -4,8 +4,7 @@
 //! dropping i by Aᵢᵢ, and swapping them by dⱼAᵢᵢ + wᵢⱼ². With uⱼ = eⱼ - wⱼ and aᵢ a row of A, the
 //! gradients in L of dⱼ, Aᵢᵢ and wᵢⱼ are uⱼuⱼᵀ, -aᵢaᵢᵀ and aᵢuⱼᵀ.
 
-use linalg_core::{RowMatrix, parallel, simd};
-use linalg_core::{logistic, softplus};
+use linalg_core::{RowMatrix, logistic, parallel, simd, softplus};
 
 use crate::Baskets;
 use crate::methods::PARTS;

@@ -2,10 +2,10 @@
 
 use linalg_core::{Convergence, Progress, Stop};
 
-use super::LogRange;
 use super::feasible::doubly_stochastic;
-use crate::permanent::Error;
-use crate::permanent::scaling::{Logs, largest};
+use crate::logs::largest;
+use crate::permanent::scaling::Logs;
+use crate::{Error, LogRange};
 
 /// The gap for each row at which the solve stops.
 const TOLERANCE: f64 = 1e-7;
@@ -37,7 +37,7 @@ pub(super) fn solve(
     let mut iterations = 0;
     loop {
         progress.report("bounding", iterations, max_iterations)?;
-        let (shares, log_sums) = Logs { pattern, logs: &weights }.normalised(&tilt);
+        let (shares, log_sums) = Logs { pattern, logs: &weights }.normalized(&tilt);
         // The objective is concave where rows sum to 1, so its tangent plane there bounds it,
         // with any prices for the columns' constraints. Twice the tilt is best at the optimum.
         let mut upper = -2.0 * tilt.iter().sum::<f64>();

@@ -11,36 +11,9 @@ use linalg_core::{Convergence, Progress, Stop};
 
 use self::bethe::x_log_x;
 use self::square::Square;
+use super::Matrix;
 use super::scaling::Logs;
-use super::{Error, Matrix};
-
-/// Natural logarithms between which a quantity lies. Both are minus infinity if it is zero.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct LogRange {
-    /// The logarithm of the lower bound.
-    pub lower: f64,
-    /// The logarithm of the upper bound.
-    pub upper: f64,
-}
-
-impl LogRange {
-    pub(super) fn new(lower: f64, upper: f64) -> Self {
-        Self { lower, upper }
-    }
-
-    /// Whether `log` is in the range.
-    pub fn contains(self, log: f64) -> bool {
-        (self.lower..=self.upper).contains(&log)
-    }
-
-    pub(super) fn widened(self, margin: f64) -> Self {
-        Self::new(self.lower - margin, self.upper + margin)
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self::new(self.lower + other.lower, self.upper + other.upper)
-    }
-}
+use crate::{Error, LogRange};
 
 /// Bounds on the logarithm of a permanent. They hold however early the solves stopped.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -135,7 +108,7 @@ impl<'a> Bounding<'a> {
             return Ok(Bounds::known(log));
         }
         let tilt = block.solve(max_iterations, self.progress)?;
-        let (shares, log_sums) = block.normalised(&tilt);
+        let (shares, log_sums) = block.normalized(&tilt);
         let feasible = feasible::doubly_stochastic(pattern, &shares);
         // By duality, each doubly stochastic matrix gives a lower bound on the capacity.
         let dual: f64 = logs.iter().zip(&feasible).map(|(log, &q)| q * log - x_log_x(q)).sum();

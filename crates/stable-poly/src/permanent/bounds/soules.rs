@@ -1,7 +1,8 @@
 //! Upper bounds that are products over the rows. Entries and bounds are logarithms.
 
+use crate::logs::largest;
 use crate::permanent::pattern::Pattern;
-use crate::permanent::scaling::{Logs, largest};
+use crate::permanent::scaling::Logs;
 
 /// Soules's bound for a square matrix, which for zeros and ones is Bregman's.
 pub(in crate::permanent) fn by_rows(pattern: &Pattern, logs: &[f64]) -> f64 {
@@ -26,7 +27,7 @@ pub(in crate::permanent) fn by_rows(pattern: &Pattern, logs: &[f64]) -> f64 {
 
 /// The product of the rows' sums, which bounds a wide rectangle too.
 pub(in crate::permanent) fn row_sums(pattern: &Pattern, logs: &[f64]) -> f64 {
-    Logs { pattern, logs }.normalised(&vec![0.0; pattern.ncols]).1.iter().sum()
+    Logs { pattern, logs }.normalized(&vec![0.0; pattern.ncols]).1.iter().sum()
 }
 
 /// The least of Soules's bounds by rows and by columns, as given and after scaling.

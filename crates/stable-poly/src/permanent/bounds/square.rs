@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
+use crate::Error;
 use crate::permanent::matrix::check_size;
 use crate::permanent::pattern::Pattern;
 use crate::permanent::scaling::Logs;
-use crate::permanent::{Error, Matrix, blocks};
+use crate::permanent::{Matrix, blocks};
 
 pub(in crate::permanent) struct Square {
     pattern: Pattern,

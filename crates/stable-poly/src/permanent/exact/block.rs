@@ -2,18 +2,21 @@
 
 use std::f64::consts::LOG2_E;
 
+use itertools::Itertools;
 use linalg_core::MEMORY_LIMIT;
 use nalgebra::Complex;
 use num_bigint::BigInt;
 
 use super::schedule::Schedule;
 use super::{Algorithm, Exact, frontier};
+use crate::Error;
+use crate::dyadic::integers;
 use crate::permanent::bounds::soules;
 use crate::permanent::glynn::float::Scaled;
 use crate::permanent::glynn::modular::Residues;
 use crate::permanent::matrix::Values;
-use crate::permanent::wide::{Gaussian, Wide, dyadic, modulus};
-use crate::permanent::{Error, Matrix, Permanent, glynn};
+use crate::permanent::wide::{Gaussian, Wide, modulus};
+use crate::permanent::{Matrix, Permanent, glynn};
 
 /// The cost of complex and of doubled arithmetic, over that of real floats.
 const COMPLEX_COST: f64 = 3.0;
@@ -89,9 +92,9 @@ impl<'a> Block<'a> {
     }
 
     pub(super) fn rounded(&self, values: &[Complex<f64>]) -> Result<Permanent, Error> {
-        let Exact { progress, max_seconds, tolerance, .. } = *self.settings;
+        let Exact { progress, max_seconds, .. } = *self.settings;
         let (rows, columns) = self.matrix.shape();
-        let tolerance = tolerance.unwrap_or((4e-12 * 2_f64.powf(rows as f64 / 2.0)).min(1e-7));
+        let tolerance = self.settings.tolerance_at(rows);
         let scaled = || Scaled::new(self.matrix, values);
         let mut result = match &self.schedule {
             Some(schedule) if self.frontier_seconds(0.0) < self.glynn => {
@@ -148,13 +151,9 @@ impl<'a> Block<'a> {
             }
             Values::Floats(floats) => {
                 for row in pattern.spans().map(|span| &floats[span]) {
-                    let parts = row.iter().flat_map(|x| [x.re, x.im]).filter(|&part| part != 0.0);
-                    let least = parts.map(|part| dyadic(part).1).min().unwrap_or(0);
-                    let whole = |part: f64| {
-                        let (odd, twos) = dyadic(part);
-                        BigInt::from(odd) << (twos - least).max(0)
-                    };
-                    values.extend(row.iter().map(|x| Gaussian::new(whole(x.re), whole(x.im))));
+                    let (parts, least) =
+                        integers(&row.iter().flat_map(|x| [x.re, x.im]).collect_vec());
+                    values.extend(parts.into_iter().tuples().map(|(re, im)| Gaussian::new(re, im)));
                     exponent += least;
                 }
             }

@@ -3,7 +3,7 @@
 use linalg_core::Progress;
 
 use super::schedule::Schedule;
-use crate::permanent::Error;
+use crate::Error;
 use crate::permanent::wide::{Gaussian, Wide};
 
 pub(super) trait Weight: Clone {

@@ -8,9 +8,11 @@ use linalg_core::Progress;
 use linalg_core::checks::check_setting;
 
 use self::block::Block;
+use super::glynn::direct;
 use super::matrix::Values;
 use super::wide::Wide;
-use super::{Error, MAX_SECONDS, Matrix, Permanent, blocks};
+use super::{MAX_SECONDS, Matrix, Permanent, blocks};
+use crate::Error;
 
 /// How a block's permanent is summed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -88,6 +90,13 @@ impl<'a> Exact<'a> {
         check_setting("limit on time", limit, "positive", limit > 0.0)?;
         check_setting("tolerance", tolerance, "in [0, 1)", (0.0..1.0).contains(&tolerance))?;
         let is_whole = matrix.is_whole();
+        self.progress.report("summing", 0, 1)?;
+        if self.algorithm == Algorithm::Auto
+            && let Some(found) =
+                direct::permanent(matrix, is_whole, self.tolerance_at(matrix.shape().0))
+        {
+            return Ok(found);
+        }
         let Some(matrices) = blocks::split(matrix) else {
             return Ok(match is_whole {
                 true => Permanent::whole(0.into()),
@@ -108,6 +117,11 @@ impl<'a> Exact<'a> {
             _ => block.whole(),
         });
         Ok(product(&factors.collect::<Result<Vec<_>, _>>()?))
+    }
+
+    /// The tolerance for a block of so many rows.
+    fn tolerance_at(&self, rows: usize) -> f64 {
+        self.tolerance.unwrap_or_else(|| (4e-12 * (rows as f64 / 2.0).exp2()).min(1e-7))
     }
 }
 

@@ -8,10 +8,11 @@ use nalgebra::Complex;
 use super::ring::{Doubled, Float, Paired, Ring};
 use super::terms::{Symmetric, degrees};
 use super::{dense, walk};
+use crate::Error;
 use crate::permanent::pattern::Pattern;
 use crate::permanent::scaling::Logs;
 use crate::permanent::wide::{Wide, modulus, shifted};
-use crate::permanent::{Error, Matrix, Permanent};
+use crate::permanent::{Matrix, Permanent};
 
 /// Sign patterns at which the terms' sensitivity to their column sums is measured.
 const PROBES: u64 = 8;
@@ -128,6 +129,6 @@ fn exponents(block: &Matrix) -> (Vec<i64>, Vec<i64>) {
     // A rectangle's terms use different columns, so no factor of a column is common to them.
     let tilt = if rows == columns { logs.balance() } else { vec![0.0; columns] };
     let bits = |log: f64| (log * LOG2_E).round() as i64;
-    let down = logs.normalised(&tilt).1.into_iter().map(|log_sum| -bits(log_sum)).collect();
+    let down = logs.normalized(&tilt).1.into_iter().map(|log_sum| -bits(log_sum)).collect();
     (down, tilt.into_iter().map(bits).collect())
 }

@@ -1,6 +1,7 @@
 //! Glynn's formula: the mean, over signs for the rows, of their product times that of the columns'
 //! signed sums. For a rectangle the elementary symmetric polynomial replaces the second product.
 
+pub(super) mod direct;
 pub(super) mod float;
 pub(super) mod modular;
 mod primes;

@@ -9,7 +9,7 @@ use super::primes::{BITS, combine, primes, residue};
 use super::ring::{Modular, Paired};
 use super::terms::{Grouped, Symmetric};
 use super::{dense, walk};
-use crate::permanent::Error;
+use crate::Error;
 use crate::permanent::pattern::Pattern;
 use crate::permanent::wide::Gaussian;
 

@@ -9,7 +9,7 @@ use linalg_core::{Progress, parallel};
 
 use super::ring::{Lanes, Number, Ring, splat};
 use super::terms::{CHAINS, Chains, Terms};
-use crate::permanent::Error;
+use crate::Error;
 
 /// Row 0, and the rows that fill the widest lanes and the chains.
 pub(in crate::permanent) const LEAST_ROWS: usize = 7;
@@ -68,7 +68,7 @@ fn lane<S: Simd, const K: usize>(number: Number<S, K>, lane: usize) -> [f64; K] 
 
 /// `sum` plus `entry` times `signs`.
 #[inline(always)]
-fn add_signed<S: Simd, const K: usize>(
+pub(super) fn add_signed<S: Simd, const K: usize>(
     ring: impl Ring<K>,
     sum: Number<S, K>,
     mut entry: Number<S, K>,
@@ -80,7 +80,8 @@ fn add_signed<S: Simd, const K: usize>(
     ring.add::<S>(sum, entry)
 }
 
-fn sign(pattern: usize, bit: usize) -> f64 {
+#[inline]
+pub(super) fn sign(pattern: usize, bit: usize) -> f64 {
     if pattern >> bit & 1 == 0 { 1.0 } else { -1.0 }
 }
 

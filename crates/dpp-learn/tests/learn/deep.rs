@@ -3,7 +3,7 @@ use dpp_learn::dpp_core::Sampling;
 use dpp_learn::nalgebra::DMatrix;
 use dpp_learn::{Baskets, Error, Learn, Model};
 
-use crate::oracle::uniform;
+use crate::laws::uniform;
 
 /// Quality and direction are both curved functions of an item's two features.
 fn planted(features: &DMatrix<f64>) -> Model {
@@ -27,12 +27,12 @@ fn a_planted_map_carries_over_to_new_items() {
     let (train, test) = (draw(&planted(&old), 2000), draw(&planted(&new), 2000));
     let score = |model: Model| model.log_likelihood(&test).unwrap();
     let learned = |hidden: &[usize]| {
-        let fit = Learn::new().rank(4).max_iterations(400).run_deep(&train, &old, hidden).unwrap();
+        let fit = Learn::new().rank(4).max_iterations(400).fit_deep(&train, &old, hidden).unwrap();
         assert_eq!(fit.network.model(&old).unwrap(), fit.model);
         score(fit.network.model(&new).unwrap())
     };
     // The independent model is given the new items' counts, which the network never sees.
-    let (truth, independent) = (score(planted(&new)), score(Model::independent(&test).unwrap()));
+    let (truth, independent) = (score(planted(&new)), score(Model::independent(&test)));
     let (deep, linear) = (learned(&[16]), learned(&[]));
     assert!(
         truth - deep < 0.2 * (truth - independent) && deep > linear,
@@ -48,7 +48,7 @@ fn units_and_constant_columns_change_nothing() {
         [features.clone(), features.map(|value| 1e200 * (value + 3.0))].map(|features| {
             Learn::new()
                 .max_iterations(10)
-                .run_deep(&baskets, &features, &[4])
+                .fit_deep(&baskets, &features, &[4])
                 .unwrap()
                 .log_likelihood
         });
@@ -59,7 +59,7 @@ fn units_and_constant_columns_change_nothing() {
 fn bad_features_and_layers_are_errors() {
     let (baskets, features) = (Baskets::new(3, [[0, 1]]).unwrap(), uniform(3, 2, 0));
     let run = |features: &DMatrix<f64>, hidden: &[usize]| {
-        Learn::new().run_deep(&baskets, features, hidden)
+        Learn::new().fit_deep(&baskets, features, hidden)
     };
     assert!(matches!(
         run(&uniform(4, 2, 0), &[2]),

@@ -5,7 +5,7 @@ mod rounding;
 mod volume;
 
 use nalgebra::{DMatrix, DVector};
-use opt_design::{Ellipsoid, Enclose};
+use opt_design::{Enclose, Enclosure};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -22,24 +22,20 @@ fn gaussian(rows: usize, columns: usize, seed: u64) -> DMatrix<f64> {
 /// The ellipsoid, once every point has passed the test that a user would make, in two orders of
 /// summation.
 #[track_caller]
-fn enclose(points: &DMatrix<f64>) -> Ellipsoid {
+fn enclose(points: &DMatrix<f64>) -> Enclosure {
     covered(points, Enclose::new().run(points).unwrap())
 }
 
 #[track_caller]
-fn covered(points: &DMatrix<f64>, ellipsoid: Ellipsoid) -> Ellipsoid {
-    let (center, shape) = (DVector::from_column_slice(ellipsoid.center()), ellipsoid.shape());
+fn covered(points: &DMatrix<f64>, found: Enclosure) -> Enclosure {
+    let (center, shape) =
+        (DVector::from_column_slice(found.ellipsoid.center()), found.ellipsoid.shape());
     for point in points.row_iter() {
         let offset = point.transpose() - &center;
         let nested = offset.dot(&(shape * &offset));
         let termwise = (&offset * offset.transpose()).dot(shape);
         assert!(nested <= 1.0 && termwise <= 1.0, "{nested} and {termwise}");
     }
-    assert!(ellipsoid.log_volume().is_finite() && ellipsoid.gap().is_finite());
-    ellipsoid
-}
-
-#[track_caller]
-fn assert_near(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
+    assert!(found.ellipsoid.log_volume().is_finite() && found.gap.is_finite());
+    found
 }

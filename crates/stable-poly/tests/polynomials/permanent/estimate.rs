@@ -1,6 +1,6 @@
 use stable_poly::permanent::{Estimator, Matrix};
 
-use crate::{derangements, dominoes, exact, log_factorial, menage, rng, scattered, square};
+use super::{derangements, dominoes, exact, log_factorial, menage, rng, scattered, square};
 
 #[test]
 fn known_counts_lie_within_the_error_bar() {

@@ -2,9 +2,10 @@ use std::ops::ControlFlow;
 
 use nalgebra::{Complex, DMatrix};
 use rand::RngExt;
-use stable_poly::permanent::{Algorithm, BigInt, Error, Exact, Matrix};
+use stable_poly::Error;
+use stable_poly::permanent::{Algorithm, BigInt, Exact, Matrix};
 
-use crate::{derangements, exact, log_factorial, rng, scattered, square};
+use super::{derangements, exact, log_factorial, rng, scattered, square};
 
 const ALGORITHMS: [Algorithm; 3] = [Algorithm::Auto, Algorithm::Glynn, Algorithm::Frontier];
 
@@ -129,4 +130,28 @@ fn refusals() {
     assert!(Matrix::sparse(2, 2, [(0, 0, 1.0), (0, 0, 2.0)]).is_err());
     assert!(Matrix::sparse(2, 2, [(0, 2, 1.0)]).is_err());
     assert!(Matrix::integer(2, 2, [1, 2, 3]).is_err());
+}
+
+#[test]
+fn small_squares_of_every_order_are_right() {
+    let mut rng = rng(4);
+    for (order, case) in (1..=13).flat_map(|order| (0..4).map(move |case| (order, case))) {
+        // Whole and real; whole and too long for floats; real; complex.
+        let (most, unit) = [(2, 1.0), (90_000, 1.0), (99, 0.125), (99, 0.125)][case];
+        let mut part =
+            |most: i32| DMatrix::from_fn(order, order, |_, _| rng.random_range(-most..=most));
+        let (re, im) = (part(most), part(if case == 3 { most } else { 0 }));
+        let truth =
+            by_minors(order, order, |i, j| Complex::new(re[(i, j)].into(), im[(i, j)].into()));
+        let [re, im] = [re, im].map(|part| part.map(|x| unit * f64::from(x)));
+        let found = exact(&Matrix::complex(&re, &im).unwrap());
+        if case < 2 {
+            assert_eq!(found.integer(), Some(&truth.re), "order {order}");
+        }
+        let float = |x: &BigInt| x.to_string().parse::<f64>().unwrap() * unit.powi(order as i32);
+        let truth = Complex::new(float(&truth.re), float(&truth.im));
+        let allowed = (found.relative_error() + f64::EPSILON) * truth.l1_norm();
+        assert!((found.to_complex() - truth).l1_norm() <= allowed, "order {order}, case {case}");
+        assert!(found.relative_error() < 1e-9);
+    }
 }

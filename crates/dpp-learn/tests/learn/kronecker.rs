@@ -6,7 +6,7 @@ use dpp_learn::{Baskets, Error, Kind, KroneckerDpp, Learn, Model};
 use rand::distr::Distribution;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use crate::oracle::{Law, kernel, rng, uniform};
+use crate::laws::{Law, kernel, rng, uniform};
 
 /// Pearson's test of a sampler's counts against a law, with the rare sets pooled.
 fn p_value(sampler: &KroneckerDpp, law: &Law) -> f64 {
@@ -62,9 +62,9 @@ fn planted_factors_are_recovered() {
     for seed in 0..4 {
         let law = Law::of(&kernel(3, seed).kronecker(&kernel(3, seed + 10)));
         let baskets = law.draw(20_000, seed);
-        let independent = law.misfit(&Model::independent(&baskets).unwrap());
+        let independent = law.misfit(&Model::independent(&baskets));
         for learn in [Learn::new(), Learn::new().kind(Kind::Picard)] {
-            let model = learn.run_kronecker(&baskets, 3, 3).unwrap().model;
+            let model = learn.fit_kronecker(&baskets, 3, 3).unwrap().model;
             let misfit = law.divergence(|_, set| model.log_probability(set).unwrap());
             assert!(
                 misfit < 0.1 * independent,
@@ -96,11 +96,11 @@ fn bad_grids_and_factors_are_errors() {
     let baskets = Baskets::new(6, [[0, 5]]).unwrap();
     for (rows, columns) in [(2, 2), (0, 6), (usize::MAX, 2)] {
         assert!(matches!(
-            Learn::new().run_kronecker(&baskets, rows, columns),
+            Learn::new().fit_kronecker(&baskets, rows, columns),
             Err(Error::Core(CoreError::Length { .. }))
         ));
     }
-    assert!(Learn::new().run_kronecker(&baskets, 2, 3).unwrap().log_likelihood > -2.0);
+    assert!(Learn::new().fit_kronecker(&baskets, 2, 3).unwrap().log_likelihood > -2.0);
     let good = kernel(2, 0);
     for bad in [-&good, uniform(2, 2, 0), uniform(2, 3, 0), &good * f64::NAN] {
         assert!(KroneckerDpp::new(&good, &bad).is_err());

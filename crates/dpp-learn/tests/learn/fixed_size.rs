@@ -1,21 +1,20 @@
 use dpp_learn::{Kind, Learn, Model};
 
-use crate::oracle::{Law, kernel};
+use crate::laws::{Law, kernel};
 
 #[test]
 fn a_planted_k_dpp_is_recovered() {
     for seed in 0..4 {
         let law = Law::power(&kernel(8, seed), 1.0, Some(3));
         let baskets = law.draw(50_000, seed);
-        let model = Learn::new().kind(Kind::FixedSize).run(&baskets).unwrap().model;
-        let independent =
-            Model::independent(&baskets).unwrap().with_sizes(&[0.0, 0.0, 0.0, 1.0]).unwrap();
+        let model = Learn::new().kind(Kind::FixedSize).fit(&baskets).unwrap().model;
+        let independent = Model::independent(&baskets).with_sizes(&[0.0, 0.0, 0.0, 1.0]).unwrap();
         assert!(
             law.misfit(&model) < 0.1 * law.misfit(&independent),
             "{seed}: {}",
             law.misfit(&model)
         );
-        assert!((model.kernel().unwrap().trace() - 3.0).abs() < 1e-9);
+        assert!((model.to_matrix().unwrap().trace() - 3.0).abs() < 1e-9);
     }
 }
 
@@ -23,7 +22,7 @@ fn a_planted_k_dpp_is_recovered() {
 fn mixed_sizes_keep_their_shares() {
     let law = Law::of(&kernel(6, 1));
     let baskets = law.draw(5_000, 0);
-    let model = Learn::new().kind(Kind::FixedSize).run(&baskets).unwrap().model;
+    let model = Learn::new().kind(Kind::FixedSize).fit(&baskets).unwrap().model;
     let pairs = law.sets.iter().filter(|(set, _)| set.len() == 2);
     let found: f64 = pairs.map(|(set, _)| model.log_probability(set).unwrap().exp()).sum();
     let counted: f64 =

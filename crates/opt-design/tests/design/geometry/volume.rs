@@ -12,7 +12,8 @@ use rand::seq::index;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 use statrs::function::factorial::binomial;
 
-use crate::{assert_near, gaussian, rng};
+use super::{gaussian, rng};
+use crate::assert_near;
 
 const DRAWS: usize = 30_000;
 

@@ -2,7 +2,7 @@
 
 use stable_poly::permanent::{BigInt, Matrix};
 
-use crate::{derangements, dominoes, exact, menage, square};
+use super::{derangements, dominoes, exact, menage, square};
 
 #[track_caller]
 fn assert_counts(family: fn(usize) -> Matrix, counts: &[(usize, &str)]) {

@@ -1,9 +1,10 @@
 use std::f64::consts::LN_2;
 
 use rand::RngExt;
-use stable_poly::permanent::{Bounding, Bounds, Error, Matrix};
+use stable_poly::Error;
+use stable_poly::permanent::{Bounding, Bounds, Matrix};
 
-use crate::{derangements, dominoes, exact, log_factorial, rng, scattered, square};
+use super::{derangements, dominoes, exact, log_factorial, rng, scattered, square};
 
 fn bounds(matrix: &Matrix) -> Bounds {
     Bounding::new().run(matrix).unwrap()
