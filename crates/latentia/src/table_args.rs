@@ -34,11 +34,11 @@ pub(crate) struct TableArgs {
     #[arg(long, value_name = "HOW", help_heading = HEADING)]
     missing: Option<MissingArg>,
 
-    /// What separates the cells [default: detected]
+    /// What separates the cells [default: found from the file]
     #[arg(long, value_name = "MARK", help_heading = HEADING)]
     delimiter: Option<DelimiterArg>,
 
-    /// The decimal mark [default: detected]
+    /// The decimal mark [default: found from the file]
     #[arg(long, value_name = "MARK", help_heading = HEADING)]
     decimal: Option<DecimalArg>,
 

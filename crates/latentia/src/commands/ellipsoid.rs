@@ -109,7 +109,7 @@ fn describe(table: &Table, found: &Enclosure) -> String {
         Some(labels) => format!("{} ({})", table.original_row(row), one_line(&labels[row])),
         None => table.original_row(row).to_string(),
     };
-    let support = found.support;
+    let support = &found.support;
     let mut rows = support.iter().take(LISTED).map(name).join(", ");
     if support.len() > LISTED {
         rows += &format!(" and {} more", support.len() - LISTED);
@@ -172,7 +172,7 @@ fn plot(path: &Path, table: &Table, found: &Enclosure) -> Result<()> {
     let panel = panel
         .backdrop("rows", (0..table.nrows()).step_by(table.nrows().div_ceil(PLOTTED)).map(point))
         .line("ellipsoid", outline)
-        .points("rows that it rests on", ellipsoid.support.iter().map(|&(row, _)| point(row)));
+        .points("rows that it rests on", found.support.iter().map(|&(row, _)| point(row)));
     let figure = Figure::new("The smallest covering ellipsoid").panel(panel);
     Ok(latentia_io::write_text(path, &figure.to_svg())?)
 }

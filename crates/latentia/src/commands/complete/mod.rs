@@ -52,7 +52,7 @@ pub(crate) struct CompleteArgs {
     #[arg(long)]
     method: Option<MethodArg>,
 
-    /// The number of samples behind each covariance table, which weights it [default: equal]
+    /// The number of samples behind each covariance table, which weights it [default: equal weights]
     #[arg(long, value_name = "N,N", value_delimiter = ',', value_parser = count)]
     samples: Vec<usize>,
 

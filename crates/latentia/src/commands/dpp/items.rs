@@ -50,14 +50,9 @@ impl ItemArgs {
     }
 
     pub(super) fn query_measure(&self) -> Result<QueryMeasure> {
-        match self.kernel.similarity {
-            Similarity::Cosine => Ok(QueryMeasure::Cosine),
-            Similarity::Linear => Ok(QueryMeasure::Dot),
-            Similarity::Rbf => Ok(QueryMeasure::Distance),
-            Similarity::Precomputed => Err(anyhow!(
-                "a precomputed kernel has no features to compare with --query; use --scores"
-            )),
-        }
+        dpp_core::Similarity::from(self.kernel.similarity)
+            .query_measure()
+            .context("a precomputed kernel has no features to compare with --query; use --scores")
     }
 
     pub(super) fn load<'a>(&self, table: &'a Table, console: &Console) -> Result<Items<'a>> {

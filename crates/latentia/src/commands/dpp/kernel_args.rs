@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use dpp_core::{Error, Kernel, Real, View, median_distance};
+use dpp_core::{Error, Kernel, Real, View};
 use latentia_io::{Reader, Scale, Table, Values};
 
 use crate::console::{Console, Usage};
@@ -39,7 +39,7 @@ pub(super) enum Similarity {
     Precomputed,
 }
 
-impl From<Similarity> for dpp_apps::Similarity {
+impl From<Similarity> for dpp_core::Similarity {
     fn from(similarity: Similarity) -> Self {
         match similarity {
             Similarity::Cosine => Self::Cosine,
@@ -90,16 +90,9 @@ impl KernelArgs {
         values: View<'a, T>,
         repair: bool,
     ) -> Result<(Kernel<'a>, Option<f64>), Error> {
-        let kernel = match self.similarity {
-            Similarity::Cosine => Kernel::cosine(values),
-            Similarity::Linear => Kernel::linear(values),
-            Similarity::Rbf => {
-                let bandwidth = self.bandwidth.map_or_else(|| median_distance(values), Ok)?;
-                return Ok((Kernel::rbf(values, bandwidth)?, Some(bandwidth)));
-            }
-            Similarity::Precomputed if repair => Kernel::repaired(values),
-            Similarity::Precomputed => Kernel::dense(values),
-        };
-        Ok((kernel?, None))
+        if repair {
+            return Ok((Kernel::repaired(values)?, None));
+        }
+        dpp_core::Similarity::from(self.similarity).kernel(values, self.bandwidth)
     }
 }

@@ -109,7 +109,7 @@ impl SampleArgs {
     /// Refuses draws of this mean `size` if their report would not fit in memory.
     fn check_report(&self, size: usize) -> Result<()> {
         let words = WORDS_AN_INDEX.saturating_mul(size.saturating_add(1));
-        // A size that is absurd by itself gets a better message later.
+        // One draw always passes, so that a -k past the rows gets its own message.
         Ok(check_memory(self.draws - 1, words, "ask for fewer draws at once")?)
     }
 

@@ -27,11 +27,11 @@ pub(super) struct BasketArgs {
     #[arg(long, value_name = "COLUMN", requires = "order", help_heading = HEADING)]
     item: Option<String>,
 
-    /// How a file that is no export sets out its baskets [default: detected]
+    /// How a file that is no export sets out its baskets [default: found from the file]
     #[arg(long, conflicts_with = "order", help_heading = HEADING)]
     layout: Option<LayoutArg>,
 
-    /// What separates the cells [default: detected]
+    /// What separates the cells [default: found from the file]
     #[arg(long, value_name = "MARK", help_heading = HEADING)]
     delimiter: Option<DelimiterArg>,
 

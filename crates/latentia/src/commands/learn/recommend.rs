@@ -25,7 +25,7 @@ pub(crate) struct RecommendArgs {
     /// A model saved by `latentia learn`
     model: PathBuf,
 
-    /// The items at hand, by name; those that the model does not know are left out [default: none]
+    /// The items at hand, by name; those that the model does not know are left out [default: an empty basket]
     #[arg(long, value_name = "A,B")]
     basket: Vec<String>,
 

@@ -137,7 +137,7 @@ fn damaged_models_and_recordings_are_refused() {
         let terabyte = [&(1_u64 << 40).to_le_bytes(), &whole[8..]].concat();
         for bytes in [&[][..], &whole[..whole.len() - 1], &terabyte] {
             desk.write("t", bytes);
-            assert_refused(&desk.capped("", line).output().unwrap(), 1, "model", line);
+            assert_refused(&desk.capped("", line).output().unwrap(), 1, "not a Latentia model|damaged", line);
         }
     }
     let line = "separate t -o o.folder";

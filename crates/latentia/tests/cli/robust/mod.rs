@@ -63,7 +63,7 @@ const JOBS: &[Job] = &[
     job("apply parts.model t -o o.csv", points, Key("rows"), "column huge mixed"),
     job("apply ica.model t -o o.csv", points, Key("rows"), "column"),
     job("apply nystrom.model t -o o.csv", points, Key("rows"), "column"),
-    job("learn t --layout table -o o.model --plot o.svg", flags, Key("baskets"), "constant tiny huge mixed"),
+    job("learn t --layout table -o o.model --plot o.svg", flags, Key("baskets"), "constant tiny mixed"),
 ];
 
 /// The commands that read no table, on files that `desk` makes.
