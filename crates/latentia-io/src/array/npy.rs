@@ -1,17 +1,20 @@
-//! NumPy's `.npy`. `npyz` handles the header, and the values stay where they are.
+//! NumPy's `.npy`: a dictionary of three fields, then the values, which stay where they are.
+//!
+//! Not `npyz`: it brings a parser for all of Python's literals, and with that a need for a C compiler.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use nalgebra::{Complex, DMatrix};
-use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
 
-use super::{Array, CUT_OFF, Content, Element, shape_of};
+use super::{Array, Content, Element, NATIVE_BIG_ENDIAN, shape_of};
 use crate::error::{ErrorKind, Result};
 use crate::source::{Bytes, reserve};
 use crate::table::Shape;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const BAD_HEADER: ErrorKind = ErrorKind::Damaged("its NumPy header is incomplete");
+/// The values start at a multiple of this.
+const ALIGNMENT: usize = 64;
 
 pub(super) fn read(bytes: Bytes) -> Result<Array> {
     let (Header { element, big_endian, shape, start }, is_complex) = Header::parse_any(&bytes)?;
@@ -45,56 +48,48 @@ impl Header {
 
     /// The header, and whether each value is a complex pair of its elements.
     fn parse_any(bytes: &[u8]) -> Result<(Self, bool)> {
-        let (prefix, dictionary) = split_header(bytes).ok_or(BAD_HEADER)?;
-        screen(dictionary)?;
-        // Python 2 marks long integers with an L, which `npyz` rejects.
-        let dictionary = dictionary.replace('L', " ");
-        let header =
-            NpyHeader::from_reader(prefix.chain(dictionary.as_bytes())).or(Err(BAD_HEADER))?;
-        let DType::Plain(kind) = header.dtype() else {
+        let (dictionary, start) = dictionary(bytes).ok_or(BAD_HEADER)?;
+        if dictionary.contains('[') {
             return Err(not_real("record"));
-        };
-        let name = kind.to_string();
-        let (wanted, is_complex) = match &name[1..] {
+        }
+        let (name, row_major, dimensions) = fields(&dictionary).ok_or(BAD_HEADER)?;
+        let (wanted, is_complex) = match name.trim_start_matches(['<', '>', '|', '=']) {
             "c8" => ("f4", true),
             "c16" => ("f8", true),
             other => (other, false),
         };
         let element = Element::ALL.into_iter().find(|&element| code(element) == wanted);
-        let element = element.ok_or_else(|| not_real(&name))?;
-        let length = |&length: &u64| usize::try_from(length).unwrap_or(usize::MAX);
-        let dimensions: Vec<_> = header.shape().iter().map(length).collect();
-        let shape = shape_of(&dimensions, header.order() == Order::C)?;
-        let big_endian = kind.endianness() == Endianness::Big;
-        Ok((
-            Self { element, big_endian, shape, start: prefix.len() + dictionary.len() },
-            is_complex,
-        ))
+        let element = element.ok_or_else(|| not_real(name))?;
+        let big_endian = name.starts_with('>') || NATIVE_BIG_ENDIAN && !name.starts_with('<');
+        let shape = shape_of(&dimensions, row_major)?;
+        Ok((Self { element, big_endian, shape, start }, is_complex))
     }
 }
 
-/// The bytes before the header's dictionary, and the dictionary, if the file holds all of it.
-fn split_header(bytes: &[u8]) -> Option<(&[u8], &str)> {
+/// The header's dictionary, with no spaces and one kind of quote, and where it ends.
+fn dictionary(bytes: &[u8]) -> Option<(String, usize)> {
     let (start, length) = match *bytes.strip_prefix(MAGIC)? {
         [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
-        [_, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
+        [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
         _ => return None,
     };
-    let (prefix, rest) = bytes.split_at(start);
-    Some((prefix, str::from_utf8(rest.get(..length)?).ok()?))
+    let text = String::from_utf8_lossy(bytes[start..].get(..length)?);
+    Some((text.replace(char::is_whitespace, "").replace('"', "'"), start + length))
 }
 
-/// `npyz` recurses into brackets with no limit, and multiplies the dimensions unchecked.
-fn screen(dictionary: &str) -> Result<()> {
-    if dictionary.matches(['{', '(', '[']).count() > 2 {
-        return Err(not_real("record"));
-    }
-    dictionary
-        .split(|c: char| !c.is_ascii_digit())
-        .filter_map(|digits| digits.parse::<u64>().ok())
-        .try_fold(1_u64, |size, factor| size.checked_mul(factor.max(1)))
-        .map(drop)
-        .ok_or(CUT_OFF)
+/// The type's name, whether the values go by row, and the dimensions.
+fn fields(dictionary: &str) -> Option<(&str, bool, Vec<usize>)> {
+    let between =
+        |open: &str, close: &[char]| Some(dictionary.split_once(open)?.1.split_once(close)?.0);
+    let row_major = match between("'fortran_order':", &[',', '}'])? {
+        "False" => true,
+        "True" => false,
+        _ => return None,
+    };
+    // Python 2 marks long integers with an L.
+    let lengths = between("'shape':(", &[')'])?.split_terminator(',');
+    let dimensions = lengths.map(|length| length.trim_end_matches('L').parse().ok());
+    Some((between("'descr':'", &['\''])?, row_major, dimensions.collect::<Option<_>>()?))
 }
 
 fn not_real(kind: &str) -> ErrorKind {
@@ -142,11 +137,10 @@ fn write_coded_header(
     code: &str,
     (nrows, ncols): (usize, usize),
 ) -> io::Result<()> {
-    let kind = format!("<{code}").parse().map_err(io::Error::other)?;
-    WriteOptions::new_header_only()
-        .dtype(DType::Plain(kind))
-        .shape(&[nrows as u64, ncols as u64])
-        .writer(out)
-        .write_header_only()
-        .map(drop)
+    let fields =
+        format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': ({nrows}, {ncols}), }}");
+    let start = MAGIC.len() + 4;
+    let length = (start + fields.len() + 1).next_multiple_of(ALIGNMENT) - start;
+    out.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
+    writeln!(out, "{fields:0$}", length - 1)
 }

@@ -91,9 +91,9 @@ fn chosen_rows_keep_their_type() {
     let path = folder.file("in.npy", npy(">i2", "True", "(2, 2)", &[0, 1, 0, 2, 0, 3, 0, 4]));
     Reader::new().drop("0").read(path).unwrap().write_rows(folder.path("out.npy"), &[1]).unwrap();
     let file = std::fs::read(folder.path("out.npy")).unwrap();
-    let array = npyz::NpyFile::new(&file[..]).unwrap();
-    assert_eq!(array.shape(), [1, 2]);
-    assert_eq!(array.into_vec::<i16>().unwrap(), [2, 4]);
+    let header =
+        b"\x93NUMPY\x01\0\x76\0{'descr': '<i2', 'fortran_order': False, 'shape': (1, 2), }";
+    assert_eq!(file, [&header[..], &[b' '; 58], b"\n\x02\0\x04\0"].concat());
 }
 
 #[test]
@@ -129,7 +129,9 @@ fn what_cannot_be_read_is_named() {
     for (file, cause) in [
         (npy("<f8", "False", "(4294967296, 4294967296)", &[0; 8]), "claims more"),
         (npy("<f8", "False", "(1000000, 1000000)", &[0; 8]), "claims more"),
-        (npy("<f8", "False", &"(".repeat(60), &[]), "record"),
+        (npy("<f8", "False", &"(".repeat(60), &[]), "incomplete"),
+        (npy("<f8", "False", "(1,), 'descr': [('a', '<f8')]", &[0; 8]), "record"),
+        (npy("<f8", "0", "(1,)", &[0; 8]), "incomplete"),
         (b"\x93NUMPY\x02\0\xff\xff\xff\xff{".to_vec(), "incomplete"),
         (npy("<c8", "False", "(1,)", &[0; 8]), "complex numbers"),
         (npy("|u1", "False", "(2, 2, 2)", &[0; 8]), "[2, 2, 2]"),
