@@ -12,7 +12,7 @@ pub enum Note {
     Header(usize),
     /// This line of numbers gave the columns' names.
     NumericHeader(usize),
-    /// The first row was read as data.
+    /// No header was found, so the first row was read as data.
     NoHeader,
     /// These lines are titles, units, comments, totals or footers.
     SkippedLines(Vec<usize>),
@@ -40,6 +40,10 @@ pub enum Note {
     MoreLeftOut(usize),
     /// This many gaps were filled with their columns' means.
     FilledGaps(usize),
+    /// The means that filled gaps are those of the table that a model was fitted to.
+    ModelMeans,
+    /// This file, of several, lacks a column that was to be left out.
+    NothingToDrop(String),
     /// The columns were standardised on request.
     Standardised,
     /// The columns were standardised because this one would have outweighed others.
@@ -58,6 +62,8 @@ pub enum Note {
     EventChannels(Vec<Column>),
     /// These channels were left out because their rate is not that of the others.
     OtherRates(Vec<Column>),
+    /// A number of channels was given for a file that has this many of its own.
+    OwnChannels(usize),
     /// The recording ends sooner than its header says, after this many samples.
     CutOff(usize),
     /// The recording may have pauses, and its records were joined.
@@ -131,6 +137,10 @@ impl fmt::Display for Note {
             Self::FilledGaps(count) => {
                 write!(f, "filled missing values with their columns' means ({count} in all)")
             }
+            Self::ModelMeans => {
+                write!(f, "took the means from the table that the model was fitted to")
+            }
+            Self::NothingToDrop(name) => write!(f, "found no column {name:?} to leave out"),
             Self::Standardised => write!(f, "standardised the columns"),
             Self::MixedUnits(column) => write!(
                 f,
@@ -163,6 +173,12 @@ impl fmt::Display for Note {
                 "left out, as their sampling rate differs from the others': {}",
                 list(columns)
             ),
+            Self::OwnChannels(count) => {
+                write!(
+                    f,
+                    "ignored --channels, which is for raw frames: the file has {count} columns"
+                )
+            }
             Self::CutOff(samples) => write!(
                 f,
                 "the file is cut off; read the {samples} samples of each channel that it holds"

@@ -1,6 +1,8 @@
 //! The settings, and the path from a file to a table.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
 
 use crate::array::Array;
 use crate::error::{Column, Error, ErrorKind, Result};
@@ -62,7 +64,14 @@ impl Reader {
         self
     }
 
-    /// Reads the columns that a model was fitted to, in its order and with its scaling.
+    /// Keeps columns of words as [`Table::text_columns`], even those named in
+    /// [`columns`](Self::columns). The table may then have no column of numbers.
+    pub fn keep_text(mut self, keep: bool) -> Self {
+        self.overrides.keeps_text = keep;
+        self
+    }
+
+    /// Reads the columns that a model was fitted to, in its order, with its scaling and means.
     ///
     /// They are found by name, and others are left out with a note. Where either side has no names,
     /// a file as wide as the first gives the same positions, and any other its columns of numbers.
@@ -127,11 +136,33 @@ impl Reader {
         bytes.and_then(|bytes| self.read_bytes(spec, bytes)).map_err(|kind| kind.at(spec))
     }
 
+    /// Reads several files at once. A column to [`drop`](Self::drop) need be in only one of them.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read), for the first file that fails.
+    pub fn read_each(&self, specs: &[PathBuf]) -> Result<Vec<Table>, Error> {
+        let mut reader = self.clone();
+        reader.selection.may_lack_dropped = specs.len() > 1;
+        let tables: Vec<_> = specs.par_iter().map(|spec| reader.read(spec)).collect();
+        let tables = tables.into_iter().collect::<Result<Vec<_>, _>>()?;
+        for note in tables.iter().take(1).flat_map(Table::notes) {
+            if let Note::NothingToDrop(name) = note
+                && tables.iter().all(|table| table.notes.contains(note))
+            {
+                let (first, name) = (&tables[0].frame, name.clone());
+                let (last, names) = (first.file_width - 1, first.names.clone().unwrap_or_default());
+                return Err(ErrorKind::UnknownColumn { name, last, names }.at(&specs[0]));
+            }
+        }
+        Ok(tables)
+    }
+
     /// Reads what [`read`](Self::read) would, as blocks of rows.
     ///
     /// Text and `.npy` take bounded memory, gzipped or piped too; the first block decides which
     /// columns of a text are numbers. The table is one block if it is `.npz`, `.mat`, transposed
-    /// text or a column-major `.npy` that cannot seek, or is to be scaled or keep its gaps.
+    /// text or a column-major `.npy` that cannot seek, or is to be scaled or keep gaps or text.
     ///
     /// # Errors
     ///
@@ -164,13 +195,24 @@ impl Reader {
         Ok(table)
     }
 
+    /// The means that a model recorded, if they serve every column that is read.
+    pub(crate) fn model_means(&self) -> Option<&[f64]> {
+        self.selection.schema.as_ref().filter(|_| self.selection.aside.is_none())?.means()
+    }
+
     /// Settles the gaps and the scale. `means` stand in for those of the table, if it is a block.
     pub(crate) fn prepare(&self, table: &mut Table, means: Option<&[f64]>) -> Result<()> {
         let has_aside = self.selection.aside.is_some();
-        if table.ncols() <= usize::from(has_aside) {
+        if table.ncols() <= usize::from(has_aside) && !self.overrides.keeps_text {
             return Err(ErrorKind::NoColumns);
         }
-        prepare::finish(table, self.missing, means, self.scale, has_aside)?;
+        let width = table.frame.file_width;
+        let is_ignored = self.channels.is_some_and(|count| count != width);
+        table.notes.extend(is_ignored.then_some(Note::OwnChannels(width)));
+        let recorded = self.model_means().filter(|means| means.len() == table.ncols());
+        prepare::finish(table, self.missing, recorded.or(means), self.scale, has_aside)?;
+        let is_filled = table.notes.iter().any(|note| matches!(note, Note::FilledGaps(_)));
+        table.notes.extend((is_filled && recorded.is_some()).then_some(Note::ModelMeans));
         self.selection.schema.as_ref().map_or(Ok(()), |schema| schema.finish(table))
     }
 
@@ -191,8 +233,9 @@ impl Reader {
         array::refuse_name(name)?;
         let keep_gaps = self.missing == Missing::Keep;
         if self.transpose {
+            let overrides = Overrides { keeps_text: false, ..self.overrides };
             let (frame, rows) =
-                text::read(bytes, self.overrides, &Selection::default(), keep_gaps, notes)?;
+                text::read(bytes, overrides, &Selection::default(), keep_gaps, notes)?;
             let frame = Frame { labels: rows.labels(None), ..frame }.transposed();
             return Ok((self.select(frame.clone(), notes)?, Original::Transposed(frame)));
         }

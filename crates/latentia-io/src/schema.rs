@@ -22,6 +22,9 @@ pub struct Schema {
     width: usize,
     labels: Vec<Column>,
     scaling: Option<Scaling>,
+    /// The mean of each column, unless the scaling holds them or the rows are unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    means: Option<Vec<f64>>,
     /// The columns whose unit the file stated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     units: Vec<(usize, String)>,
@@ -46,8 +49,15 @@ impl Schema {
             width: ncols,
             labels: Vec::new(),
             scaling: None,
+            means: None,
             units: Vec::new(),
         }
+    }
+
+    /// The same columns, which were standardised in this way, if at all.
+    #[must_use]
+    pub fn with_scaling(self, scaling: Option<Scaling>) -> Self {
+        Self { scaling, ..self }
     }
 
     pub(crate) fn of(table: &Table) -> Self {
@@ -58,8 +68,18 @@ impl Schema {
             width: frame.file_width,
             labels: frame.label_columns.clone(),
             scaling: table.scaling.clone(),
+            means: None,
             units: (0..table.ncols()).filter_map(|j| Some((j, table.unit(j)?.into()))).collect(),
         }
+    }
+
+    pub(crate) fn with_means(self, means: impl FnOnce() -> Vec<f64>) -> Self {
+        Self { means: self.scaling.is_none().then(means), ..self }
+    }
+
+    /// The means of the table's columns, in its own units.
+    pub(crate) fn means(&self) -> Option<&[f64]> {
+        self.scaling.as_ref().map(|scaling| &scaling.means[..]).or(self.means.as_deref())
     }
 
     /// The number of columns of values.
@@ -143,12 +163,16 @@ impl Schema {
 
     /// A schema from a file may contradict itself.
     fn check(&self) -> Result<()> {
-        let statistics =
-            self.scaling.iter().flat_map(|scaling| [&scaling.means, &scaling.deviations]);
+        let scales = self.scaling.iter().flat_map(|scaling| [&scaling.means, &scaling.deviations]);
+        let statistics = scales.chain(&self.means);
+        let is_bounded = !statistics.clone().flatten().any(|x| x.is_infinite());
         let mut lengths = statistics.map(Vec::len).chain(self.names.as_ref().map(Vec::len));
         let mut positions =
             self.positions.iter().chain(self.labels.iter().map(|label| &label.position));
-        if lengths.all(|length| length == self.ncols()) && positions.all(|&j| j < self.width) {
+        if is_bounded
+            && lengths.all(|length| length == self.ncols())
+            && positions.all(|&j| j < self.width)
+        {
             return Ok(());
         }
         Err(ErrorKind::InvalidModel("its record of the columns contradicts itself".into()))

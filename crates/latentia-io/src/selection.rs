@@ -6,10 +6,12 @@ use crate::error::{Column, ErrorKind, Result};
 use crate::{Note, Schema};
 
 /// The user's choice of columns, as typed.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Selection {
     pub(crate) columns: Option<String>,
     pub(crate) drop: Option<String>,
+    /// Whether a column to drop that the file lacks is only noted.
+    pub(crate) may_lack_dropped: bool,
     pub(crate) label: Option<String>,
     pub(crate) aside: Option<String>,
     /// The columns that a model needs, among those chosen.
@@ -42,7 +44,8 @@ impl Chosen {
 
 impl Selection {
     pub(crate) fn is_empty(&self) -> bool {
-        *self == Self::default()
+        let Self { columns, drop, label, aside, schema, .. } = self;
+        [columns, drop, label, aside].iter().all(|list| list.is_none()) && schema.is_none()
     }
 
     /// The one column that a name or a position stands for.
@@ -57,11 +60,19 @@ impl Selection {
         notes: &mut Vec<Note>,
     ) -> Result<Chosen> {
         let header = Header { width, names: names.unwrap_or_default() };
-        let groups = |list: &Option<String>| {
-            list.as_deref().map_or(Ok(Vec::new()), |list| header.list(list))
+        let mut groups = |list: &Option<String>, may_lack: bool| {
+            let mut groups = Vec::new();
+            for item in list.iter().flat_map(|list| header.items(list)) {
+                match header.item(&item) {
+                    Err(_) if may_lack => notes.push(Note::NothingToDrop(item)),
+                    columns => groups.push(columns?),
+                }
+            }
+            Ok::<_, ErrorKind>(groups)
         };
-        let (listed, dropped, labels) =
-            (groups(&self.columns)?, groups(&self.drop)?.concat(), groups(&self.label)?.concat());
+        let listed = groups(&self.columns, false)?;
+        let dropped = groups(&self.drop, self.may_lack_dropped)?.concat();
+        let labels = groups(&self.label, false)?.concat();
         let aside = self.aside.as_deref().map(|name| header.exactly_one(name)).transpose()?;
 
         let mut taken = vec![false; width];
@@ -85,18 +96,18 @@ struct Header<'a> {
 }
 
 impl Header<'_> {
-    /// The columns of each item of a comma-separated list. A name may hold commas itself.
-    fn list(&self, list: &str) -> Result<Vec<Vec<usize>>> {
+    /// The items of a comma-separated list. A name may hold commas itself.
+    fn items(&self, list: &str) -> Vec<String> {
         let pieces = list.split(',').collect_vec();
         let mut rest = &pieces[..];
-        let mut groups = Vec::new();
+        let mut items = Vec::new();
         while !rest.is_empty() {
             let is_name = |&count: &usize| !self.named(&rest[..count].join(",")).is_empty();
             let count = (2..=rest.len().min(8)).rev().find(is_name).unwrap_or(1);
-            groups.push(self.item(&rest[..count].join(","))?);
+            items.push(rest[..count].join(","));
             rest = &rest[count..];
         }
-        Ok(groups)
+        items
     }
 
     fn exactly_one(&self, name: &str) -> Result<usize> {

@@ -110,7 +110,7 @@ impl BasketReader {
                     0.0 => {}
                     1.0 => baskets.add(j),
                     other => {
-                        let (place, value) = (table.place(row, j), other.to_string());
+                        let (place, value) = (table.place(row, j), format!("{other:?}"));
                         return Err(ErrorKind::NotAFlag { place, value });
                     }
                 }

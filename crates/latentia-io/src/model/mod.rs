@@ -2,6 +2,7 @@
 //!
 //! Any serde type goes through a [`tree`], which [`save`] builds and [`load`] takes apart.
 
+pub mod kind;
 mod load;
 mod save;
 mod tree;
@@ -22,6 +23,20 @@ use crate::write;
 /// The only metadata key, because several would be written in a different order each time.
 const KEY: &str = "latentia";
 const VERSION: u64 = 1;
+/// What an error calls a model that has no file.
+const IN_MEMORY: &str = "<bytes>";
+
+/// A model of baskets, with the user's name for each of its items.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ItemModel<M> {
+    /// The names, in the model's order.
+    pub items: Vec<String>,
+    /// Whether the user gave them as whole numbers, and not as text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub numbered: bool,
+    /// The model itself.
+    pub model: M,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Header {
@@ -45,10 +60,24 @@ pub fn write_model(
     model: &impl Serialize,
 ) -> Result<(), Error> {
     let path = path.as_ref();
-    encode(kind, model)
-        .map_err(|error| ErrorKind::Io(std::io::Error::other(error)))
-        .and_then(|bytes| write::create(path, |out| Ok(out.write_all(&bytes)?)))
-        .map_err(|kind| kind.at(path))
+    write_bytes(path, &encode(kind, model).map_err(|error| unwritable(error, path))?)
+}
+
+/// The bytes that [`write_model`] would write, for [`ModelFile::from_bytes`].
+///
+/// # Errors
+///
+/// If a map's keys are not text.
+pub fn model_bytes(kind: &str, model: &impl Serialize) -> Result<Vec<u8>, Error> {
+    encode(kind, model).map_err(|error| unwritable(error, Path::new(IN_MEMORY)))
+}
+
+fn write_bytes(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    write::create(path, |out| Ok(out.write_all(bytes)?)).map_err(|kind| kind.at(path))
+}
+
+fn unwritable(error: SafeTensorError, path: &Path) -> Error {
+    ErrorKind::Io(std::io::Error::other(error)).at(path)
 }
 
 fn encode(kind: &str, model: &impl Serialize) -> Result<Vec<u8>, SafeTensorError> {
@@ -75,11 +104,29 @@ impl ModelFile {
     /// If the file is not a model, is damaged, or has a newer format.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::check(path).map_err(|kind| kind.at(path))
+        source::load(path).and_then(|bytes| Self::check(path, bytes)).map_err(|kind| kind.at(path))
     }
 
-    fn check(path: &Path) -> Result<Self> {
-        let bytes = source::load(path)?;
+    /// Opens a model that is already in memory.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::open`].
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
+        let path = Path::new(IN_MEMORY);
+        Self::check(path, Bytes::Owned(bytes)).map_err(|kind| kind.at(path))
+    }
+
+    /// Writes it atomically, byte for byte.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written, in which case an earlier one stays whole.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_bytes(path.as_ref(), &self.bytes)
+    }
+
+    fn check(path: &Path, bytes: Bytes) -> Result<Self> {
         if !bytes.get(size_of::<u64>()..).is_some_and(|header| header.starts_with(b"{")) {
             return Err(ErrorKind::NotAModel);
         }
@@ -89,13 +136,7 @@ impl ModelFile {
         if header.version > VERSION {
             return Err(ErrorKind::NewerModel { version: header.version, known: VERSION });
         }
-        let floats = contents.tensors().into_values();
-        let is_single = floats
-            .filter(|tensor| matches!(tensor.dtype, Dtype::F32 | Dtype::F64))
-            .max_by_key(|tensor| {
-                (tensor.shape.len(), tensor.data_offsets.1 - tensor.data_offsets.0, tensor.dtype)
-            })
-            .is_some_and(|tensor| tensor.dtype == Dtype::F32);
+        let is_single = contents.tensors().values().any(|tensor| tensor.dtype == Dtype::F32);
         Ok(Self { path: path.to_owned(), bytes, header, is_single })
     }
 
@@ -104,7 +145,7 @@ impl ModelFile {
         &self.header.kind
     }
 
-    /// Whether its largest matrix is stored as `f32`. It loads in either precision.
+    /// Whether it holds an array of `f32`, as only a model of that precision does. It loads in either precision.
     pub fn is_single_precision(&self) -> bool {
         self.is_single
     }

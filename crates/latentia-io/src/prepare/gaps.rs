@@ -1,6 +1,6 @@
 //! Missing values.
 
-use super::scale::Scaling;
+use super::Means;
 use crate::Note;
 use crate::error::{ErrorKind, Result};
 use crate::table::{Table, Values};
@@ -13,7 +13,7 @@ pub enum Missing {
     Refuse,
     /// Leave its row out. The other rows keep their original numbers.
     Drop,
-    /// Put the mean of its column in its place.
+    /// Put the mean of its column in its place: that of a model's own table, if one is matched.
     Mean,
     /// Leave NaN in its place, even where a whole row or column is missing.
     Keep,
@@ -63,7 +63,7 @@ fn drop_rows(table: &mut Table) -> Result<()> {
 }
 
 fn fill_with_means(table: &mut Table, means: Option<&[f64]>) -> Result<()> {
-    let means = means.map_or_else(|| Scaling::of(table.values()).means, <[_]>::to_vec);
+    let means = means.map_or_else(|| Means::of(table.values()), <[_]>::to_vec);
     if let Some(j) = means.iter().position(|mean| mean.is_nan()) {
         return Err(ErrorKind::NoMean { column: table.frame.column(j) });
     }

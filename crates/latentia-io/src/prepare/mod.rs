@@ -2,11 +2,13 @@
 
 mod gaps;
 mod hints;
+mod means;
 mod scale;
 
 pub use self::gaps::Missing;
 pub(crate) use self::gaps::first_fault;
 pub(crate) use self::hints::about_column;
+pub(crate) use self::means::Means;
 pub use self::scale::{Scale, Scaling};
 use crate::error::Result;
 use crate::table::{Original, Table};

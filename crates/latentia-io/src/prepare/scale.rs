@@ -23,6 +23,26 @@ pub enum Scale {
     None,
 }
 
+impl Scale {
+    /// How to standardise values that are in memory, if at all. `Auto` takes them as a text table.
+    pub fn scaling_of(self, values: Values<'_>) -> Option<Scaling> {
+        self.plan(values).map(|(scaling, _)| scaling)
+    }
+
+    /// The scaling, and under `Auto` the column that calls for it.
+    fn plan(self, values: Values<'_>) -> Option<(Scaling, Option<usize>)> {
+        match self {
+            Self::None => None,
+            Self::Standard => Some((Scaling::of(values), None)),
+            Self::Auto if has_one_unit(values) => None,
+            Self::Auto => {
+                let scaling = Scaling::of(values);
+                scaling.outsized_column(values).map(|j| (scaling, Some(j)))
+            }
+        }
+    }
+}
+
 /// The statistics by which columns were standardised, for treating other rows alike.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scaling {
@@ -99,22 +119,16 @@ impl Scaling {
 }
 
 pub(super) fn apply(table: &mut Table, scale: Scale, is_text: bool) -> Result<()> {
-    let values = table.values();
     let plan = match scale {
         Scale::None => return Ok(()),
-        Scale::Standard => Some((Scaling::of(values), Note::Standardised)),
-        Scale::Auto if !is_text || has_one_unit(values) => None,
-        Scale::Auto => {
-            let scaling = Scaling::of(values);
-            scaling
-                .outsized_column(values)
-                .map(|j| (scaling, Note::MixedUnits(table.frame.column(j))))
-        }
+        Scale::Auto if !is_text => None,
+        _ => scale.plan(table.values()),
     };
-    let Some((scaling, note)) = plan else {
+    let Some((scaling, outsized)) = plan else {
         table.notes.push(Note::Unscaled);
         return Ok(());
     };
+    let note = outsized.map_or(Note::Standardised, |j| Note::MixedUnits(table.frame.column(j)));
     table.frame.matrix = table.frame.matrix.map(|j, x| scaling.apply(j, x))?;
     table.scaling = Some(scaling);
     table.notes.push(note);

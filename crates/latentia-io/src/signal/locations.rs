@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::source;
+use crate::{source, text};
 
 /// The rows of the 10-10 system, from front to back.
 const ROWS: [&[&str]; 9] =
@@ -33,7 +33,7 @@ impl Locations {
     /// If the file cannot be read, or a line is not of that form.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let parse = |bytes: source::Bytes| Self::parse(&encoding_rs::UTF_8.decode(&bytes).0);
+        let parse = |bytes: source::Bytes| Self::parse(&text::decode(&bytes).0);
         source::load(path).and_then(parse).map_err(|kind| kind.at(path))
     }
 

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::Schema;
 use crate::error::{Error, ErrorKind, Place};
 use crate::table::{Table, Values};
 
@@ -27,11 +26,6 @@ impl Block {
     /// The label of each row, if the file has a column of them.
     pub fn labels(&self) -> Option<&[String]> {
         self.table.labels()
-    }
-
-    /// The table's columns.
-    pub fn schema(&self) -> Schema {
-        self.table.schema()
     }
 
     /// Where in the file this block's value at (`row`, `column`) is.

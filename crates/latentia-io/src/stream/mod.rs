@@ -8,18 +8,17 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use itertools::izip;
-
 pub use self::block::Block;
 use self::block::Offset;
 pub(crate) use self::input::Input;
 use self::notes::Notes;
 use crate::array::{self, ArrayStream};
 use crate::error::{Error, ErrorKind, Result};
+use crate::prepare::Means;
 use crate::source::{self, Bytes};
 use crate::table::{Original, Table};
 use crate::text::TextStream;
-use crate::{Missing, Note, Reader, Scale};
+use crate::{Missing, Note, Reader, Scale, Schema};
 
 /// The rows of a table, a [`Block`] at a time. It ends after its first error.
 pub struct Blocks {
@@ -34,6 +33,10 @@ pub struct Blocks {
     has_rows: bool,
     is_over: bool,
     notes: Notes,
+    columns: Option<Schema>,
+    /// The means of the first `counted` data rows, which no later pass counts again.
+    seen: Means,
+    counted: usize,
 }
 
 enum Rows {
@@ -45,7 +48,7 @@ enum Rows {
 
 impl Blocks {
     pub(crate) fn open(reader: &Reader, spec: &Path, rewindable: bool) -> Result<Self> {
-        let needs_means = reader.missing == Missing::Mean;
+        let needs_means = reader.missing == Missing::Mean && reader.model_means().is_none();
         let input = Input::open(
             &source::split_spec(spec).0,
             rewindable || needs_means,
@@ -62,6 +65,9 @@ impl Blocks {
             has_rows: false,
             is_over: false,
             notes: Notes::default(),
+            columns: None,
+            seen: Means::default(),
+            counted: 0,
         };
         if needs_means && !matches!(blocks.rows, Rows::Whole(_)) {
             blocks.means = Some(blocks.find_means()?);
@@ -73,6 +79,13 @@ impl Blocks {
     /// What the reader has decided since the last call. Counts come once the rows have ended.
     pub fn take_notes(&mut self) -> Vec<Note> {
         self.notes.take(self.is_over)
+    }
+
+    /// The schema that the reader matches, or else, once a block has been read, that of the rows so
+    /// far. A model should save it after the last block, since it holds the columns' means.
+    pub fn schema(&self) -> Option<Schema> {
+        let own = || Some(self.columns.clone()?.with_means(|| self.seen.get()));
+        self.reader.selection.schema.clone().or_else(own)
     }
 
     /// The bytes of the file that have been read, and its length, if it has one.
@@ -105,20 +118,19 @@ impl Blocks {
 
     /// The mean of the finite values of each column.
     fn find_means(&mut self) -> Result<Vec<f64>> {
-        let (mut means, mut counts) = (Vec::new(), Vec::new());
+        let mut means = Means::default();
         while let Some((table, _)) = self.next_unprepared()? {
-            means.resize(table.ncols(), f64::NAN);
-            counts.resize(table.ncols(), 0.0);
-            table.values().for_each_row(|_, row| {
-                for (&x, mean, count) in
-                    izip!(row, &mut means, &mut counts).filter(|cell| cell.0.is_finite())
-                {
-                    *count += 1.0;
-                    *mean = if *count == 1.0 { x } else { *mean + (x / *count - *mean / *count) };
-                }
-            });
+            means.add(table.values());
         }
-        Ok(means)
+        Ok(means.get())
+    }
+
+    fn record(&mut self, table: &Table) {
+        if self.reader.selection.schema.is_none() && self.passed > self.counted {
+            self.columns.get_or_insert_with(|| Schema::of(table));
+            self.seen.add(table.values());
+            self.counted = self.passed;
+        }
     }
 
     fn next_unprepared(&mut self) -> Result<Option<(Table, Offset)>> {
@@ -148,7 +160,7 @@ impl Blocks {
 
     fn next_block(&mut self) -> Result<Option<Block>> {
         if let Rows::Whole(table) = &self.rows {
-            self.is_over = true;
+            (self.passed, self.is_over) = (table.original_len, true);
             self.notes.add_whole(table.notes());
             return Ok(Some(Block { table: Arc::clone(table), offset: Offset::default() }));
         }
@@ -184,7 +196,10 @@ impl Iterator for Blocks {
             return None;
         }
         let next = self.next_block().map_err(|kind| kind.at(&self.spec)).transpose();
-        self.is_over |= !matches!(next, Some(Ok(_)));
+        match &next {
+            Some(Ok(block)) => self.record(&block.table),
+            _ => self.is_over = true,
+        }
         next
     }
 }
@@ -196,6 +211,7 @@ impl Rows {
             && reader.signal_format(spec, head).is_none()
             && reader.scale == Scale::None
             && reader.missing != Missing::Keep
+            && !reader.overrides.keeps_text
             && source::split_spec(spec).1.is_none();
         let rows = match array::Format::of(head) {
             None if may_stream && !reader.transpose => {

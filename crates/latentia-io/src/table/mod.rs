@@ -2,6 +2,7 @@
 
 mod frame;
 mod matrix;
+mod text;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -11,14 +12,18 @@ use nalgebra::DMatrix;
 
 pub(crate) use self::frame::{Frame, Original, pick};
 pub(crate) use self::matrix::{Buffer, Matrix, Shape};
+pub use self::text::TextColumn;
 pub use self::values::Values;
 use crate::error::{Column, Error, ErrorKind, Place};
-use crate::prepare::{Scaling, first_fault};
+use crate::prepare::{Means, Scaling, first_fault};
 use crate::{Note, Schema, write};
+
+/// Rows that stay in the cache while their columns are copied.
+const TILE_ROWS: usize = 64;
 
 /// The numbers of a file, a row an item, with their names and their way back to the file.
 ///
-/// A table has at least one row and one column.
+/// A table has at least one row, and one column unless [`keep_text`](crate::Reader::keep_text) is set.
 #[derive(Debug)]
 pub struct Table {
     pub(crate) path: PathBuf,
@@ -66,8 +71,15 @@ impl Table {
 
     /// A copy of the values in double precision.
     pub fn to_matrix(&self) -> DMatrix<f64> {
-        let values = self.values();
-        DMatrix::from_fn(self.nrows(), self.ncols(), |i, j| values.get(i, j))
+        let mut matrix = DMatrix::zeros(self.nrows(), self.ncols());
+        let (values, nrows) = (self.values(), self.nrows());
+        for first in (0..nrows).step_by(TILE_ROWS) {
+            for (j, column) in matrix.as_mut_slice().chunks_mut(nrows).enumerate() {
+                let slots = column[first..].iter_mut().take(TILE_ROWS);
+                slots.zip(first..).for_each(|(slot, i)| *slot = values.get(i, j));
+            }
+        }
+        matrix
     }
 
     /// The name of each column of values, if the file has a header.
@@ -106,7 +118,7 @@ impl Table {
 
     /// What a model of this table must remember, to read new rows alike.
     pub fn schema(&self) -> Schema {
-        Schema::of(self)
+        Schema::of(self).with_means(|| Means::of(self.values()))
     }
 
     /// What the reader decided, for showing to the user.

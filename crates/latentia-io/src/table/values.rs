@@ -32,6 +32,7 @@ impl Values<'_> {
         }
     }
 
+    #[inline]
     pub(crate) fn get(&self, row: usize, column: usize) -> f64 {
         match self {
             Self::F32(view) => view[(row, column)].into(),

@@ -44,6 +44,7 @@ impl Body {
         let parsed = map_chunks(tasks, |(chunk, slot)| parser.parse(chunk, slot));
 
         let (mut census, mut filled, mut first_row) = (Census::new(width, start), Vec::new(), 0);
+        census.starts.reserve(capacities.iter().sum());
         for (chunk, mut part, capacity) in itertools::izip!(chunks, parsed, capacities) {
             // A chunk that started inside a quoted field shows by the one before running into it.
             if census.end != chunk.start {
@@ -61,15 +62,16 @@ impl Body {
     pub(super) fn into_matrix(mut self, nrows: usize, columns: &[usize]) -> Result<Matrix> {
         let values: &mut [f64] = bytemuck::cast_slice_mut(&mut self.memory);
         let (width, ncols) = (self.width, columns.len());
-        let is_whole = columns.iter().copied().eq(0..width);
+        let first = columns.first().copied().unwrap_or(0);
+        let is_run = columns.iter().copied().eq(first..first + ncols);
         let mut picked = vec![0.0; ncols];
-        for (to, from) in self.filled.into_iter().flatten().take(nrows).enumerate() {
-            if !is_whole || to != from {
-                picked
-                    .iter_mut()
-                    .zip(columns)
-                    .for_each(|(slot, j)| *slot = values[from * width + j]);
-                values[to * ncols..][..ncols].copy_from_slice(&picked);
+        for (row, from) in self.filled.into_iter().flatten().take(nrows).enumerate() {
+            let (from, to) = (from * width, row * ncols);
+            if !is_run {
+                picked.iter_mut().zip(columns).for_each(|(slot, j)| *slot = values[from + j]);
+                values[to..][..ncols].copy_from_slice(&picked);
+            } else if from + first != to {
+                values.copy_within(from + first..from + first + ncols, to);
             }
         }
         let bytes = Arc::new(Bytes::Mapped(self.memory.make_read_only()?));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::layout::Layout;
 use super::lines::count_lines;
+use super::lookahead::Lookahead;
 use super::number::{Cell, Decimal};
 use super::record::Record;
 use super::scanner::Scanner;
@@ -160,10 +161,12 @@ impl Parser<'_> {
         let width = self.layout.width;
         let mut scanner = Scanner::new(self.text, self.layout.delimiter, range.start);
         let (mut census, mut row) = (Census::new(width, range.start), Row::default());
+        let mut ahead = Lookahead::new(self.text, self.layout.delimiter, self.marks);
+        census.starts.reserve((values.len() / width).min(range.len()));
         while scanner.at < range.end {
             let start = scanner.at;
             let slots = &mut values[census.starts.len() * width..][..width];
-            self.row(&mut scanner, slots, &mut row);
+            self.row(&mut scanner, &mut ahead, slots, &mut row);
             if self.may_not_be_data(&row, start..scanner.at) && self.skip(start, &mut census) {
                 continue;
             }
@@ -177,13 +180,25 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn row(&self, scanner: &mut Scanner<'_>, slots: &mut [f64], row: &mut Row) {
+    fn row(
+        &self,
+        scanner: &mut Scanner<'_>,
+        ahead: &mut Lookahead<'_>,
+        slots: &mut [f64],
+        row: &mut Row,
+    ) {
         row.others.clear();
         (row.length, row.has_extra_cells, row.has_infinity) = (slots.len(), false, false);
         let mut j = 0;
         while j < slots.len() {
-            j += scanner.numbers(&mut slots[j..], &self.marks[j..]);
-            slots[j] = row.take(j, Cell::parse(scanner.field().text, self.marks[j]));
+            let (filled, ends_line) = match ahead.numbers(&mut scanner.at, &mut slots[j..]) {
+                Some(found) => found,
+                None => scanner.numbers(&mut slots[j..], &self.marks[j..]),
+            };
+            j += filled;
+            if !ends_line {
+                slots[j] = row.take(j, Cell::parse(scanner.field().text, self.marks[j]));
+            }
             j += 1;
             if !scanner.advance() {
                 row.length = j;
@@ -205,8 +220,11 @@ impl Parser<'_> {
     }
 
     fn is_header(&self, span: Range<usize>) -> bool {
-        let line = self.text[span].trim_end().trim_start_matches('\u{feff}');
-        self.layout.header_line.as_deref() == Some(line)
+        let line = self.text[span].trim_start_matches('\u{feff}');
+        let is_line = |header: &str| {
+            line.bytes().next() == header.bytes().next() && line.trim_end() == header
+        };
+        self.layout.header_line.as_deref().is_some_and(is_line)
     }
 
     /// Whether the record at `start` is to be passed over, in which case `census` notes why.

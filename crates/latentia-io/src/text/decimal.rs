@@ -10,6 +10,9 @@ use super::scanner::{Delimiter, Scanner, sample};
 use crate::Note;
 use crate::error::{ErrorKind, Result};
 
+/// A column whose mark leads by this many cells is not looked at further.
+const CLEAR_LEAD: isize = 8;
+
 pub(super) fn find(
     text: &str,
     layout: &Layout,
@@ -25,6 +28,9 @@ pub(super) fn find(
     let mut has_comma = false;
     for record in witnesses(text, layout).iter().filter(|record| !record.is_remark(layout.width)) {
         for (field, vote) in record.fields.iter().zip(&mut votes) {
+            if vote.abs() >= CLEAR_LEAD && !field.text.contains(',') {
+                continue;
+            }
             let read = |decimal| Cell::parse(field.text, decimal).number();
             match (read(Decimal::Point), read(Decimal::Comma)) {
                 (Some(_), None) => *vote += 1,

@@ -4,12 +4,12 @@ use super::Overrides;
 use super::lines::next_line;
 use super::number::{Cell, Decimal};
 use super::record::Record;
-use super::scanner::{Delimiter, sample};
+use super::scanner::{Delimiter, Scanner, sample};
 
 /// The delimiter, and where the text starts once Excel's `sep=;` line is passed.
 pub(super) fn find(text: &str, overrides: Overrides) -> (Delimiter, usize) {
     let (announced, start) = announced(text);
-    (overrides.delimiter.or(announced).unwrap_or_else(|| sniff(text, overrides.decimal)), start)
+    (overrides.delimiter.or(announced).unwrap_or_else(|| sniff(text, overrides)), start)
 }
 
 /// The delimiter that a `sep=;` line gives, and where the text starts.
@@ -37,18 +37,25 @@ struct Fit {
 /// A file of one column is read as tab-separated, which leaves commas and spaces in its cells.
 const ONE_COLUMN: Delimiter = Delimiter::Tab;
 
-fn sniff(text: &str, decimal: Option<Decimal>) -> Delimiter {
+/// A delimiter is tried only if it occurs this early.
+const HEAD_BYTES: usize = 1 << 20;
+
+fn sniff(text: &str, overrides: Overrides) -> Delimiter {
+    let has_content = |record: &Record<'_>| !record.is_blank() && !record.is_remark(record.len());
     let records = |delimiter| {
         let mut records = sample(text, delimiter, 0);
-        records.retain(|record| !record.is_blank() && !record.is_remark(record.len()));
+        records.retain(has_content);
         records
     };
-    let lines = records(ONE_COLUMN);
-    if is_column_of_decimal_commas(&lines, decimal) {
+    // The second line rules out one column for nearly all tables, and spares them a sample.
+    let second = Scanner::new(text, ONE_COLUMN, 0).filter(has_content).nth(1);
+    if second.as_ref().is_none_or(is_one_value)
+        && is_column_of_decimal_commas(&records(ONE_COLUMN), overrides.decimal)
+    {
         return ONE_COLUMN;
     }
-    let head = &text.as_bytes()[..lines.last().map_or(text.len(), |line| line.span.end)];
-    let occurs = |delimiter: &Delimiter| head.contains(&delimiter.byte());
+    let head = &text.as_bytes()[..text.len().min(HEAD_BYTES)];
+    let occurs = |delimiter: &Delimiter| memchr::memchr(delimiter.byte(), head).is_some();
     let fits = Delimiter::ALL
         .into_iter()
         .filter(occurs)
@@ -58,7 +65,8 @@ fn sniff(text: &str, decimal: Option<Decimal>) -> Delimiter {
         let wins_ties = best.digits == 0 || fit.is_regular && !best.is_regular;
         let is_credible =
             fit.delimiter != Delimiter::Spaces || fit.words < best.words + usize::from(wins_ties);
-        if fit.digits > best.digits && is_credible { fit } else { best }
+        let splits_words = overrides.keeps_text && best.digits == 0 && best.is_regular;
+        if fit.digits > best.digits && is_credible && !splits_words { fit } else { best }
     });
     best.map_or(ONE_COLUMN, |fit| fit.delimiter)
 }
@@ -90,11 +98,6 @@ fn is_column_of_decimal_commas(lines: &[Record<'_>], decimal: Option<Decimal>) -
     };
     let is_named = first.cells == [Cell::Word] && !first.line.contains(',');
     let rows = &lines[usize::from(is_named)..];
-    let is_one_value = |row: &Record<'_>| {
-        row.len() == 1
-            && !row.line.contains('.')
-            && Cell::parse(row.fields[0].text, Decimal::Comma) != Cell::Word
-    };
     let is_no_integer = |row: &Record<'_>| {
         row.line.starts_with("-0,")
             || row.line.split_once(",0").is_some_and(|(_, rest)| !rest.is_empty())
@@ -102,4 +105,10 @@ fn is_column_of_decimal_commas(lines: &[Record<'_>], decimal: Option<Decimal>) -
     rows.iter().all(is_one_value)
         && rows.iter().any(|row| row.line.contains(','))
         && (is_named || decimal.is_some() || rows.iter().any(is_no_integer))
+}
+
+fn is_one_value(row: &Record<'_>) -> bool {
+    row.len() == 1
+        && !row.line.contains('.')
+        && Cell::parse(row.fields[0].text, Decimal::Comma) != Cell::Word
 }

@@ -4,6 +4,8 @@
 
 use super::number::Decimal;
 
+/// A 1 in each byte of a word.
+pub(super) const EACH: u64 = u64::from_le_bytes([1; 8]);
 /// Up to this many digits and their power of ten are exact as floats.
 const EXACT_DIGITS: usize = 15;
 
@@ -41,7 +43,7 @@ pub(super) fn leading_number(bytes: &[u8], decimal: Decimal) -> Option<(f64, usi
     }
     let whole = at - usize::from(is_negative);
     let (mut fraction, mut overflows) = (0, whole >= TENS.len());
-    if bytes.get(at) == Some(if decimal == Decimal::Point { &b'.' } else { &b',' }) {
+    if bytes.get(at) == Some(&decimal.byte()) {
         let (value, count) = fraction_digits(bytes, at + 1);
         let all = u128::from(digits) * u128::from(TENS[count.min(19)]) + value;
         overflows |= all >> 64 != 0 || count > 19 && (digits != 0 || count == 24);
@@ -84,18 +86,27 @@ fn fraction_digits(bytes: &[u8], at: usize) -> (u128, usize) {
 /// The value and count of up to eight digits from `at`, taken as one word.
 #[inline(always)]
 fn eight_digits(bytes: &[u8], at: usize) -> (u64, usize) {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
     let rest = &bytes[at..];
     let word = match rest.first_chunk() {
         Some(&word) => u64::from_le_bytes(word),
         None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     } ^ (0x30 * EACH);
-    // Adding 0x76 sets the top bit of a byte above 9.
-    let count = ((word.wrapping_add(0x76 * EACH) | word) & (0x80 * EACH)).trailing_zeros() / 8;
-    let ones = word.unbounded_shl(64 - 8 * count);
+    let count = above_nine(word).trailing_zeros() / 8;
+    (combine(word.unbounded_shl(64 - 8 * count)), count as usize)
+}
+
+/// The top bit of each byte that is above 9, and perhaps of bytes that follow one above 137.
+#[inline(always)]
+pub(super) fn above_nine(word: u64) -> u64 {
+    (word.wrapping_add(0x76 * EACH) | word) & (0x80 * EACH)
+}
+
+/// The number whose eight digits are the bytes of `ones`, the lowest byte first.
+#[inline(always)]
+pub(super) fn combine(ones: u64) -> u64 {
     let pairs = ones.wrapping_mul(10).wrapping_add(ones >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = pairs.wrapping_mul(100).wrapping_add(pairs >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff, count as usize)
+    fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff
 }
 
 /// A sign and two digits, as C prints an exponent.

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::lines::line_start;
 use super::number::Cell;
-use super::profile::{Kind, Profile};
+use super::profile::Kind;
 use super::record::Record;
 use super::scanner::{Delimiter, Scanner};
 
@@ -37,23 +37,21 @@ pub(super) fn is_summary(label: &str) -> bool {
 }
 
 /// Where each line of the footer starts, in ascending order.
-pub(super) fn find(text: &str, layout: &Layout, profile: &Profile) -> Vec<usize> {
-    let mut tail = lines_from_end(text, layout).take(MAX_FOOTER_LINES).collect::<Vec<_>>();
-    tail.reverse();
+pub(super) fn find(text: &str, layout: &Layout) -> Vec<usize> {
+    let mut lines = lines_from_end(text, layout).take(MAX_FOOTER_LINES);
     let mut footer = Vec::new();
-    for (i, record) in tail.iter().enumerate().rev().filter(|(_, record)| !record.is_blank()) {
-        let is_set_apart = tail[..i]
-            .iter()
-            .rev()
+    while let Some(record) = &lines.find(|record| !record.is_blank()) {
+        let is_set_apart = lines
+            .clone()
             .take_while(|above| {
                 above.is_blank() || above.filled().count() == 1 && !above.has_number()
             })
-            .any(Record::is_blank);
+            .any(|above| above.is_blank());
         let is_first_row = record.span.start == layout.body.start;
         if is_first_row
             || !(record.is_remark(layout.width)
                 || is_total(record, layout)
-                || is_note(record, is_set_apart, layout, profile))
+                || is_note(record, is_set_apart, layout))
         {
             break;
         }
@@ -62,7 +60,7 @@ pub(super) fn find(text: &str, layout: &Layout, profile: &Profile) -> Vec<usize>
     footer
 }
 
-fn lines_from_end<'a>(text: &'a str, layout: &Layout) -> impl Iterator<Item = Record<'a>> {
+fn lines_from_end<'a>(text: &'a str, layout: &Layout) -> impl Iterator<Item = Record<'a>> + Clone {
     let mut end = text.len();
     std::iter::from_fn(move || {
         let above = text[..end]
@@ -88,7 +86,8 @@ fn is_total(record: &Record<'_>, layout: &Layout) -> bool {
         && !(layout.mirrors_names && names.iter().any(|name| name == label.text))
 }
 
-fn is_note(record: &Record<'_>, is_set_apart: bool, layout: &Layout, profile: &Profile) -> bool {
+fn is_note(record: &Record<'_>, is_set_apart: bool, layout: &Layout) -> bool {
+    let profile = &layout.profile;
     let (numbers, words) = profile.count(record);
     let first = record.fields[0].text;
     if record.cells[0] != Cell::Word {

@@ -27,6 +27,7 @@ pub(super) struct Layout {
     pub(super) mirrors_names: bool,
     /// Whether rows of empty cells are rows of gaps.
     pub(super) keeps_blank_rows: bool,
+    pub(super) keeps_text: bool,
     /// The bytes in which rows start.
     pub(super) body: Range<usize>,
     /// Where each line above and below the body starts that is neither blank nor the header.
@@ -51,7 +52,11 @@ impl Layout {
         // Beside labels, an empty row can only be a spacer.
         let keeps_blank_rows = keep_gaps && profile.kinds[0] != Kind::Text;
         let top = Top { records: &all, profile: &profile };
-        let (header, first_row) = top.split(overrides.header);
+        let (header, first_row) = if overrides.keeps_text && !all.iter().any(Record::has_number) {
+            top.split_words(overrides.header)
+        } else {
+            top.split(overrides.header)
+        };
         let rows = top.rows_from(first_row);
 
         let commented = || {
@@ -62,12 +67,12 @@ impl Layout {
         let names =
             header.as_ref().and_then(|header| header::names(header, &rows, &profile, delimiter));
         let header = header.filter(|_| names.is_some());
-        notes.push(match &header {
-            Some(header) if header.has_number() => {
-                Note::NumericHeader(line_number(text, header.span.start))
-            }
-            Some(header) => Note::Header(line_number(text, header.span.start)),
-            None => Note::NoHeader,
+        let line = |header: &Record<'_>| line_number(text, header.span.start);
+        notes.extend(match (&header, overrides.header) {
+            (Some(header), None) if header.has_number() => Some(Note::NumericHeader(line(header))),
+            (Some(header), _) => Some(Note::Header(line(header))),
+            (None, Some(false)) => None,
+            (None, _) => Some(Note::NoHeader),
         });
 
         let is_gap_row = |record: &&Record<'_>| {
@@ -93,6 +98,7 @@ impl Layout {
                 .zip(second_name)
                 .is_some_and(|(row, name)| row.fields[0].text == name),
             keeps_blank_rows,
+            keeps_text: overrides.keeps_text,
             body: all.get(first_row).ok_or(emptiness)?.span.start..text.len(),
             skipped: all[..first_row]
                 .iter()
@@ -106,7 +112,7 @@ impl Layout {
 
     /// Ends the body where the footer starts.
     pub(super) fn cut_footer(&mut self, text: &str) {
-        let footer = footer::find(text, self, &self.profile);
+        let footer = footer::find(text, self);
         self.body.end = footer.first().copied().unwrap_or(text.len());
         self.skipped.extend(footer);
     }
@@ -165,6 +171,13 @@ impl<'a> Top<'a> {
             }
             _ => (None, first),
         }
+    }
+
+    /// The same where there are no numbers to go by: the first full row is the header.
+    fn split_words(&self, has_header: Option<bool>) -> (Option<usize>, usize) {
+        let is_full = |&i: &usize| self.records[i].filled().count() * 2 > self.profile.width();
+        let first = self.content(0..self.records.len()).find(is_full).unwrap_or(0);
+        if has_header == Some(false) { (None, first) } else { (Some(first), first + 1) }
     }
 
     fn is_numeric_header(&self, i: usize) -> bool {

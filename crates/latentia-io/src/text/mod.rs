@@ -15,6 +15,7 @@ mod header;
 mod layout;
 mod lines;
 pub(crate) mod literals;
+mod lookahead;
 mod number;
 mod numeric_header;
 mod profile;
@@ -50,6 +51,8 @@ pub(crate) struct Overrides {
     pub(crate) delimiter: Option<Delimiter>,
     pub(crate) decimal: Option<Decimal>,
     pub(crate) header: Option<bool>,
+    /// Whether words are data too, so that there may be no numbers.
+    pub(crate) keeps_text: bool,
 }
 
 /// The chosen columns, with the one to set aside last, and the rows that they came from, which
@@ -105,12 +108,13 @@ fn assemble(
         is_complete: census.is_complete(&plan.values),
         starts: census.starts,
         label_columns: plan.labels.clone(),
+        text_columns: plan.text.clone(),
     };
     Ok((frame, rows))
 }
 
 /// The text, and whether some of it had to be replaced.
-fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+pub(crate) fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, is_invalid) = encoding_rs::UTF_8.decode(bytes);
     (text, is_invalid)
 }

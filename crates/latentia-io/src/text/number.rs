@@ -11,6 +11,13 @@ pub enum Decimal {
     Comma,
 }
 
+impl Decimal {
+    #[inline]
+    pub(super) fn byte(self) -> u8 {
+        if self == Self::Point { b'.' } else { b',' }
+    }
+}
+
 /// What a cell holds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Cell {
@@ -39,6 +46,9 @@ const KEYWORDS: &[(&str, f64)] = &[
     ("infinity", f64::INFINITY),
     ("-infinity", f64::NEG_INFINITY),
 ];
+const LONGEST_KEYWORD: usize = "-infinity".len();
+/// Longer text is a line that was split at the wrong mark.
+const LONGEST_DRESSED: usize = 512;
 const CURRENCY_SIGNS: [char; 10] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '￥'];
 const CURRENCY_CODES: [&str; 8] = ["USD", "EUR", "GBP", "CHF", "US$", "R$", "kr", "zł"];
 
@@ -50,6 +60,9 @@ impl Cell {
         }
         if let Some(number) = bare(text, decimal).or_else(|| dressed(text, decimal)) {
             return Self::Number(number);
+        }
+        if text.len() > LONGEST_KEYWORD {
+            return Self::Word;
         }
         let is = |word: &str| word.len() == text.len() && word.eq_ignore_ascii_case(text);
         match KEYWORDS.iter().find(|(word, _)| is(word)) {
@@ -85,7 +98,8 @@ fn bare(text: &str, decimal: Decimal) -> Option<f64> {
 
 /// A number as a spreadsheet or an accountant shows it: `($1,234.50)`, `12,5 %`, `−3`.
 fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
-    if is_plainly_text(text) {
+    let (mark, grouping) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    if is_plainly_text(text) || ends_ungrouped(text, grouping) {
         return None;
     }
     let text: String = text.chars().map(to_ascii).collect();
@@ -96,7 +110,6 @@ fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
     let (text, is_percent) =
         text.strip_suffix('%').map_or((text, false), |rest| (rest.trim_end(), true));
 
-    let (mark, grouping) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));
     let separators = [grouping, ' ', '\''];
     let mut digits = match whole.contains(separators) {
@@ -123,6 +136,12 @@ fn dressed(text: &str, decimal: Decimal) -> Option<f64> {
 
 /// A quick test that spares names, dates and times the work of being undressed.
 fn is_plainly_text(text: &str) -> bool {
+    if text.as_bytes()[0].is_ascii_alphabetic() {
+        return !CURRENCY_CODES.iter().any(|code| text.starts_with(code));
+    }
+    if text.len() > LONGEST_DRESSED {
+        return true;
+    }
     let (mut letters, mut dashes, mut may_have_digit) = (0, 0, false);
     for byte in text.bytes() {
         letters += usize::from(byte.is_ascii_alphabetic());
@@ -130,6 +149,12 @@ fn is_plainly_text(text: &str) -> bool {
         may_have_digit |= byte.is_ascii_digit() || !byte.is_ascii();
     }
     !may_have_digit || letters > 3 || letters == 0 && (dashes > 1 || text.contains([':', '/']))
+}
+
+/// As quick a test for numbers under the other decimal mark: a last group has three digits.
+fn ends_ungrouped(text: &str, grouping: char) -> bool {
+    let digits = |(_, last): (_, &str)| last.bytes().take_while(u8::is_ascii_digit).count();
+    text.is_ascii() && text.rsplit_once(grouping).map(digits).is_some_and(|digits| digits != 3)
 }
 
 fn to_ascii(c: char) -> char {

@@ -58,7 +58,7 @@ impl Record<'_> {
             || self.len() == width && (self.has_number() || self.cells[0] == Cell::Missing);
         line.strip_prefix('#').is_some_and(|rest| rest.starts_with(' ') || !is_row())
             || line.starts_with("```")
-            || (line.contains("---") || line.contains("==="))
-                && line.bytes().all(|byte| b"-=+|:,; \t".contains(&byte))
+            || line.bytes().all(|byte| b"-=+|:,; \t".contains(&byte))
+                && (line.contains("---") || line.contains("==="))
     }
 }

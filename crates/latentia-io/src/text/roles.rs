@@ -29,6 +29,8 @@ pub(super) struct Plan {
     /// The columns of values, with the one to set aside last.
     pub(super) values: Vec<usize>,
     pub(super) labels: Vec<usize>,
+    /// Each column that is kept as text, and whether it was named by itself.
+    pub(super) text: Vec<(usize, bool)>,
     /// Every column of numbers, whatever the user chose.
     pub(super) numeric: Vec<usize>,
     /// The candidates that were left out as text or empty.
@@ -107,10 +109,17 @@ impl<'a> Columns<'a> {
         let chosen = &selection.resolve(self.layout.width, names, notes)?;
         let demanded: HashSet<_> = chosen.demanded.iter().collect();
         let is_value = |j: &usize| self.roles[*j] == Role::Values || demanded.contains(j);
-        let (mut values, left_out): (Vec<_>, Vec<_>) =
-            chosen.candidates.iter().copied().partition(is_value);
+        // Among numbers that were asked for, a word is a slip.
+        let has_numbers = |j: usize| self.census.tallies[j].numbers(self.census.starts.len()) > 0;
+        let is_kept = |&j: &usize| {
+            self.layout.keeps_text
+                && self.roles[j] == Role::Text
+                && !(demanded.contains(&j) && has_numbers(j))
+        };
+        let (kept, others): (Vec<_>, Vec<_>) = chosen.candidates.iter().copied().partition(is_kept);
+        let (mut values, left_out): (Vec<_>, Vec<_>) = others.into_iter().partition(is_value);
         values.extend(chosen.aside);
-        if values.is_empty() {
+        if values.is_empty() && !self.layout.keeps_text {
             return Err(ErrorKind::NoColumns);
         }
         self.check(&values)?;
@@ -132,7 +141,8 @@ impl<'a> Columns<'a> {
         notes.extend(describe(text).map(Note::TextColumns));
         notes.extend(describe(empty).map(Note::EmptyColumns));
         let numeric = self.roles.iter().positions(|&role| role == Role::Values).collect();
-        Ok(Plan { values, labels, numeric, doubtful })
+        let text = kept.into_iter().map(|j| (j, demanded.contains(&j))).collect();
+        Ok(Plan { values, labels, text, numeric, doubtful })
     }
 
     /// Reports the first row that is too short for the values, or has a word among them.

@@ -23,6 +23,8 @@ pub(crate) struct TextRows {
     /// Each column of numbers, with its decimal mark.
     pub(super) numeric: Vec<(usize, Decimal)>,
     pub(super) label_columns: Vec<usize>,
+    /// Each column that was kept as text, and whether it was named by itself.
+    pub(crate) text_columns: Vec<(usize, bool)>,
     /// Whether parsing found the chosen columns finite throughout.
     pub(crate) is_complete: bool,
 }
@@ -42,7 +44,11 @@ impl TextRows {
 
     /// The labels of `rows`, or of every row.
     pub(crate) fn labels(&self, rows: Option<&[usize]>) -> Option<Vec<String>> {
-        let (&first, others) = self.label_columns.split_first()?;
+        (!self.label_columns.is_empty()).then(|| self.cells(&self.label_columns, rows))
+    }
+
+    /// The cells of one or more `columns`, joined by spaces, in `rows` or in every row.
+    pub(crate) fn cells(&self, columns: &[usize], rows: Option<&[usize]>) -> Vec<String> {
         let (text, _) = decode(&self.bytes);
         let label = |i: usize| {
             let scanner = Scanner::new(
@@ -51,14 +57,14 @@ impl TextRows {
                 self.starts[rows.map_or(i, |rows| rows[i])],
             );
             let cell = |j| scanner.clone().nth_field(j).map_or_else(String::new, Field::to_label);
-            others.iter().fold(cell(first), |label, &j| label + " " + &cell(j))
+            columns[1..].iter().fold(cell(columns[0]), |label, &j| label + " " + &cell(j))
         };
         let all = 0..rows.map_or(self.starts.len(), <[_]>::len);
-        Some(if all.len() > 50_000 {
+        if all.len() > 50_000 {
             all.into_par_iter().map(label).collect()
         } else {
             all.map(label).collect()
-        })
+        }
     }
 
     /// Visits the cells of each of `rows`.

@@ -7,6 +7,9 @@ use super::float::leading_number;
 use super::number::{Cell, Decimal};
 use super::record::{Field, Record};
 
+/// From this many bytes on, a field's end is searched for a vector at a time.
+const LONG_FIELD: usize = 8;
+
 /// What separates the cells of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -74,13 +77,14 @@ impl<'a> Scanner<'a> {
         at
     }
 
-    /// Fills `slots` for as long as fields are plain, finite numbers that more fields follow. Returns
-    /// how many it filled, which is never the last. This is the hot loop of reading text.
+    /// Fills `slots` for as long as fields are plain, finite numbers. Returns how many it filled and
+    /// stepped past, which is never all, and whether the next slot too holds one, which ends its
+    /// line. This is the hot loop for long numbers.
     #[inline]
-    pub(super) fn numbers(&mut self, slots: &mut [f64], marks: &[Decimal]) -> usize {
+    pub(super) fn numbers(&mut self, slots: &mut [f64], marks: &[Decimal]) -> (usize, bool) {
         let (delimiter, mut rest) = (self.marks[0], &self.text.as_bytes()[self.at..]);
-        let mut filled = 0;
-        for (slot, &mark) in slots.iter_mut().zip(&marks[..marks.len() - 1]) {
+        let (last, mut filled, mut ends_line) = (slots.len() - 1, 0, false);
+        for (slot, &mark) in slots.iter_mut().zip(marks) {
             while let [b' ', after @ ..] = rest {
                 rest = after;
             }
@@ -89,24 +93,23 @@ impl<'a> Scanner<'a> {
             else {
                 break;
             };
-            let is_clear = |end: u8| end == delimiter && (mark == Decimal::Point || end != b',');
+            let Some([end, after @ ..]) = rest.get(length..) else { break };
+            *slot = number;
             // Spaces at the end of a line are no delimiter.
-            let is_last = || {
-                delimiter == b' '
-                    && matches!(
-                        rest[length..].iter().find(|&&byte| byte != b' ' && byte != b'\t'),
-                        None | Some(b'\n' | b'\r')
-                    )
+            let is_padding = || {
+                let next = after.iter().find(|&&byte| byte != b' ' && byte != b'\t');
+                matches!(next, None | Some(b'\n' | b'\r'))
             };
-            if !rest.get(length).copied().is_some_and(is_clear) || is_last() {
+            let may_be_mark = delimiter == b',' && mark == Decimal::Comma;
+            if *end != delimiter || filled == last || may_be_mark || *end == b' ' && is_padding() {
+                ends_line = matches!(end, b'\n' | b'\r') && !may_be_mark;
+                rest = if ends_line { &rest[length..] } else { rest };
                 break;
             }
-            *slot = number;
-            rest = &rest[length + 1..];
-            filled += 1;
+            (rest, filled) = (after, filled + 1);
         }
         self.at = self.text.len() - rest.len();
-        filled
+        (filled, ends_line)
     }
 
     /// Takes the next field, whatever it holds.
@@ -119,6 +122,10 @@ impl<'a> Scanner<'a> {
         self.at = start;
         while !self.ends_field(self.at) {
             self.at += 1;
+            if self.at - start == LONG_FIELD && self.delimiter != Delimiter::Spaces {
+                let rest = &self.text.as_bytes()[self.at..];
+                self.at += memchr::memchr3(self.marks[0], b'\n', b'\r', rest).unwrap_or(rest.len());
+            }
         }
         Field { text: trim(&self.text[start..self.at]), quoted: false }
     }
@@ -232,11 +239,12 @@ fn trim(text: &str) -> &str {
 
 /// The first records from `at`: enough to judge a table by, however wide it is.
 pub(super) fn sample(text: &str, delimiter: Delimiter, at: usize) -> Vec<Record<'_>> {
-    let (mut filled, mut numeric) = (0, 0);
+    let (mut filled, mut numeric, mut numbers) = (0, 0, 0);
     let is_needed = |record: &Record<'_>| {
         filled += usize::from(!record.is_blank());
         numeric += usize::from(record.has_number() && !record.line.starts_with('#'));
-        let is_long = record.span.start - at > 1 << 16;
+        numbers += record.cells.iter().filter(|cell| cell.is_number()).count();
+        let is_long = record.span.start - at > 1 << 16 || numbers > 4000;
         numeric <= 200
             && !(is_long && filled > 12 && (numeric > 8 || record.span.start - at > 1 << 18))
     };

@@ -6,13 +6,29 @@ use std::io::{self, Write};
 
 use rayon::prelude::*;
 
+use super::Entry;
 use crate::table::Values;
 use crate::text::{TextRows, is_plain_word, is_value, needs_guard};
 
 /// Cells formatted as one task.
 const BLOCK_CELLS: usize = 1 << 15;
-/// Blocks held in memory at a time.
-const BATCH_BLOCKS: usize = 32;
+/// Blocks that are formatted while as many are written.
+const BATCH_BLOCKS: usize = 16;
+/// The shortest digits of this float round to its neighbour if they are read as a double first.
+const ROUNDS_TWICE: f32 = f32::from_bits(0x15ae_43fd);
+
+/// The fewest digits that give a value back, in its own precision.
+#[inline]
+pub(super) fn digits<'a>(
+    values: &Values<'_>,
+    at: (usize, usize),
+    buffer: &'a mut zmij::Buffer,
+) -> &'a str {
+    match values {
+        Values::F32(view) if view[at].abs() != ROUNDS_TWICE => buffer.format(view[at]),
+        _ => buffer.format(values.get(at.0, at.1)),
+    }
+}
 
 pub(super) fn matrix(
     out: &mut dyn Write,
@@ -52,14 +68,15 @@ pub(super) fn matrix_rows(
     let (nrows, ncols) = values.shape();
     let block_rows = BLOCK_CELLS.div_ceil(ncols.max(1));
     let format_block = |&first: &usize| {
-        let (mut text, mut digits) = (Vec::new(), ryu::Buffer::new());
+        let mut text = Vec::with_capacity(block_rows.min(nrows) * ncols * 22);
+        let mut buffer = zmij::Buffer::new();
         for i in first..nrows.min(first + block_rows) {
             if let Some(labels) = labels {
                 text.extend_from_slice(word(&labels[i], delimiter).as_bytes());
                 text.push(delimiter);
             }
             for j in 0..ncols {
-                text.extend_from_slice(digits.format(values.get(i, j)).as_bytes());
+                text.extend_from_slice(digits(&values, (i, j), &mut buffer).as_bytes());
                 text.push(delimiter);
             }
             text.pop();
@@ -68,14 +85,33 @@ pub(super) fn matrix_rows(
         text
     };
     let firsts: Vec<_> = (0..nrows).step_by(block_rows).collect();
-    for batch in firsts.chunks(BATCH_BLOCKS) {
-        let blocks: Vec<_> = match batch {
-            [only] => vec![format_block(only)],
-            _ => batch.par_iter().map(format_block).collect(),
-        };
-        blocks.iter().try_for_each(|block| out.write_all(block))?;
+    if let [only] = &firsts[..] {
+        return out.write_all(&format_block(only));
+    }
+    let mut ready: Vec<Vec<u8>> = Vec::new();
+    for batch in firsts.chunks(BATCH_BLOCKS).chain([&[][..]]) {
+        let mut next = Vec::new();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = batch.par_iter().map(format_block).collect());
+            ready.iter().try_for_each(|block| out.write_all(block))
+        })?;
+        ready = next;
     }
     Ok(())
+}
+
+pub(super) fn entries(
+    out: &mut dyn Write,
+    delimiter: u8,
+    names: &[String],
+    rows: &[Vec<Entry<'_>>],
+) -> io::Result<()> {
+    let cell = |entry: &Entry<'_>| match *entry {
+        Entry::Number(x) => zmij::Buffer::new().format(x).trim_end_matches(".0").to_owned(),
+        Entry::Text(text) => word(text, delimiter),
+    };
+    write_header(out, delimiter, names)?;
+    rows.iter().try_for_each(|row| write_line(out, delimiter, row.iter().map(cell)))
 }
 
 /// Writes the header and some rows of a text file, cell for cell, once `edit` has seen them.

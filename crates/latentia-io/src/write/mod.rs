@@ -20,6 +20,20 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::signal::Recording;
 use crate::table::{Frame, Original, Values};
 
+/// A cell of a table of numbers and text.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Entry<'a> {
+    /// Written with the fewest digits that read back exactly.
+    Number(f64),
+    /// Written so that it is read as text, and never run as a formula.
+    Text(&'a str),
+}
+
+/// Whether the extension names a format that holds names, labels and [`Entry::Text`].
+pub fn is_text_output(path: impl AsRef<Path>) -> bool {
+    matches!(Format::of(path.as_ref()), Ok(Format::Text(_)))
+}
+
 /// Checks, before any work is done, that a table can be written to `path`.
 ///
 /// # Errors
@@ -38,13 +52,13 @@ pub fn check_output(
 ///
 /// # Errors
 ///
-/// If the folder is missing, or `path` is a folder or one of `inputs`, even by a link or as `FILE:NAME`.
+/// If the folder is missing or read-only, or `path` is a folder or one of `inputs`, even by a link or as `FILE:NAME`.
 pub fn check_destination(
     path: impl AsRef<Path>,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<(), Error> {
     let path = path.as_ref();
-    target::check(path, inputs).map_err(|kind| kind.at(path))
+    target::check(path, inputs).and_then(|()| target::probe(path)).map_err(|kind| kind.at(path))
 }
 
 /// Writes `text` to a file atomically, or to standard output for `-`.
@@ -60,8 +74,8 @@ pub fn write_text(path: impl AsRef<Path>, text: &str) -> Result<(), Error> {
 /// Writes a matrix atomically as `.npy`, `.npz`, `.mat`, `.csv`, `.tsv` or `.txt`, gzipped if `.gz`
 /// follows, or as CSV to standard output for `-`.
 ///
-/// `values` is a `&DMatrix`, a view or a [`Values`]. Every number reads back exactly. Only text
-/// formats hold the names and labels.
+/// `values` is a `&DMatrix`, a view or a [`Values`]. Every number reads back exactly, once rounded
+/// to the precision that it had. Only text formats hold the names and labels.
 ///
 /// # Errors
 ///
@@ -75,6 +89,27 @@ pub fn write_matrix<'a>(
 ) -> Result<(), Error> {
     let path = path.as_ref();
     matrix(path, values.into(), column_names, row_labels).map_err(|kind| kind.at(path))
+}
+
+/// Writes rows of numbers and text under a header, in a text format of [`write_matrix`].
+///
+/// # Errors
+///
+/// If the format is another, a row does not match the names, or the file cannot be written.
+pub fn write_entries(
+    path: impl AsRef<Path>,
+    column_names: &[String],
+    rows: &[Vec<Entry<'_>>],
+) -> Result<(), Error> {
+    let (path, found) = (path.as_ref(), column_names.len());
+    let Ok(Format::Text(delimiter)) = Format::of(path) else {
+        return Err(ErrorKind::CannotWrite("only .csv, .tsv and .txt hold text").at(path));
+    };
+    if let Some(expected) = rows.iter().map(Vec::len).find(|&length| length != found) {
+        return Err(ErrorKind::WrongCount { what: "column names", found, expected }.at(path));
+    }
+    create(path, |out| Ok(delimited::entries(out, delimiter, column_names, rows)?))
+        .map_err(|kind| kind.at(path))
 }
 
 /// Writes a complex matrix atomically as `.npy`.

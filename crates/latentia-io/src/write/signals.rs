@@ -138,11 +138,11 @@ impl<'a> SignalWriter<'a> {
     ) -> Result<()> {
         let rows = (0..self.table.nrows()).map(|row| self.table.original_row(row)).collect_vec();
         let has_commas = text.numeric_columns().iter().any(|&(_, mark)| mark == Decimal::Comma);
-        let (mut digits, mark) = (ryu::Buffer::new(), if has_commas { "," } else { "." });
+        let (mut buffer, mark) = (zmij::Buffer::new(), if has_commas { "," } else { "." });
         Ok(delimited::rows(out, delimiter, text, &rows, |row, cells| {
             for j in 0..self.table.ncols() {
-                let number = values.get(row, j);
-                cells[self.table.frame.position(j)] = digits.format(number).replace('.', mark);
+                let number = delimited::digits(&values, (row, j), &mut buffer);
+                cells[self.table.frame.position(j)] = number.replace('.', mark);
             }
         })?)
     }
@@ -177,8 +177,9 @@ impl<'a> SignalWriter<'a> {
 
 fn wav_format(table: &Table, rate: Option<f64>) -> Result<WavFormat> {
     let rate = rate.filter(|rate| (1.0..=f64::from(u32::MAX)).contains(rate));
-    let rate =
-        rate.ok_or(ErrorKind::CannotWrite("a WAV file needs a rate; give it with --rate"))?;
+    let rate = rate.ok_or(ErrorKind::CannotWrite(
+        "a WAV file needs a rate, from 1 Hz to 4 GHz; give it with --rate",
+    ))?;
     let sample = match &table.original {
         Original::Recording(Recording::Frames(_, Some(format))) => format.for_results().sample,
         _ => Sample::F32,

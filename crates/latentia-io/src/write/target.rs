@@ -75,17 +75,34 @@ pub(super) fn check(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Pat
     }
 }
 
+/// Checks that the folder takes a new file, and leaves none there.
+pub(super) fn probe(path: &Path) -> Result<()> {
+    if !is_stream(path) && !is_device(path) {
+        open(path)?.discard()?;
+    }
+    Ok(())
+}
+
+/// Whether `path` is a device or a pipe, which is written into rather than replaced.
+fn is_device(path: &Path) -> bool {
+    path.exists() && !path.is_file()
+}
+
+/// Writes through a link, rather than replace it.
+fn open(path: &Path) -> io::Result<AtomicWriteFile> {
+    AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))
+}
+
 /// Runs `fill` on standard output, or on a file that appears at `path` only once it is whole.
 pub(crate) fn create(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     if is_stream(path) {
         return buffered(io::stdout().lock(), fill);
     }
     check(path, None::<&Path>)?;
-    // Write through a link, and into a device or pipe, rather than replace it.
-    if path.exists() && !path.is_file() {
+    if is_device(path) {
         return buffered(std::fs::File::create(path)?, fill);
     }
-    let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
+    let mut file = open(path)?;
     if is_gzip(path) {
         let mut packer = GzEncoder::new(&mut file, Compression::new(3));
         buffered(&mut packer, fill)?;

@@ -1,8 +1,8 @@
 //! Choosing columns, labels and orientation.
 
-use latentia_io::Reader;
+use latentia_io::{Missing, Note, Reader};
 
-use crate::{assert_refused, read_with, rows};
+use crate::{Folder, assert_refused, read_with, rows};
 
 const TEXT: &str = "key,a,b-c,kind,\"d, e\"\n11,1,2,u,3\n12,4,5,v,6\n";
 
@@ -45,4 +45,39 @@ fn transposing_swaps_names_and_labels() {
     assert_eq!(rows(&table), [[1.0, 5.0], [2.0, 6.0]]);
     assert_eq!(table.column_names().unwrap(), ["p", "r"]);
     assert_eq!(table.labels().unwrap(), ["s1", "s2"]);
+}
+
+#[test]
+fn text_is_kept_on_request_even_with_no_numbers() {
+    let reader = Reader::new().keep_text(true);
+    let kept = |reader: Reader, text: &str| -> Vec<_> {
+        let columns = read_with(&reader, text).text_columns().into_iter();
+        columns.map(|text| (text.column.position, text.cells.join("|"), text.is_demanded)).collect()
+    };
+    assert_eq!(kept(Reader::new(), TEXT), []);
+    assert_eq!(kept(reader.clone(), TEXT), [(3, "u|v".into(), false)]);
+    assert_eq!(kept(reader.clone().columns("a,kind"), TEXT), [(3, "u|v".into(), true)]);
+    let gappy = "x,kind\n1,p\n?,q\n3,r\n";
+    assert_eq!(kept(reader.clone().missing(Missing::Drop), gappy), [(1, "p|r".into(), false)]);
+    let words = "Plan\n\nkind,lot\nA,lot 1\nB,lot 2\n";
+    let expected = [(0, "A|B".into(), false), (1, "lot 1|lot 2".into(), false)];
+    assert_eq!(kept(reader.clone(), words), expected);
+    assert_eq!(read_with(&reader, words).to_matrix().shape(), (2, 0));
+    assert_refused(&reader.columns("y"), "x,y\n1,a\n2,b\n3,4\n", "\"a\" is not a number");
+}
+
+#[test]
+fn a_column_to_drop_need_be_in_only_one_of_several_files() {
+    let folder = Folder::new();
+    let paths = [folder.file("a", "x,y\n1,2\n"), folder.file("b", "t,y\n3,4\n")];
+    let tables = Reader::new().drop("t").read_each(&paths).unwrap();
+    assert_eq!([rows(&tables[0]).concat(), rows(&tables[1]).concat()], [&[1.0, 2.0][..], &[4.0]]);
+    let error = Reader::new().drop("t,typo").read_each(&paths).unwrap_err();
+    assert!(error.to_string().contains("no column \"typo\""), "{error}");
+}
+
+#[test]
+fn what_the_user_said_of_the_header_is_not_questioned() {
+    let notes = |header| read_with(&Reader::new().header(header), "5,3\n1,2\n").notes().to_vec();
+    assert_eq!([notes(false), notes(true)], [vec![], vec![Note::Header(1)]]);
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 
-use latentia_io::{ModelFile, write_model};
+use latentia_io::{ModelFile, model_bytes, write_model};
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
@@ -110,4 +110,13 @@ fn other_files_are_refused_with_the_reason() {
     }
     assert!(refusal(&bytes, "parts").contains("\"toy\" model, where \"parts\""));
     (0..bytes.len()).step_by(7).for_each(|length| assert!(open(&bytes[..length]).is_err()));
+}
+
+#[test]
+fn a_model_in_memory_is_its_file() {
+    let bytes = model_bytes("toy", &model::<f64>()).unwrap();
+    assert_eq!(bytes, saved(&model::<f64>()));
+    assert!(ModelFile::from_bytes(bytes[..bytes.len() - 1].to_vec()).is_err());
+    let file = ModelFile::from_bytes(bytes).unwrap();
+    assert_eq!(file.load::<Model<f64>>("toy").unwrap(), model());
 }

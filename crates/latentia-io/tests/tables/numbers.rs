@@ -1,6 +1,6 @@
 //! The spellings of numbers.
 
-use latentia_io::{Decimal, Reader};
+use latentia_io::{Decimal, Missing, Reader};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -83,4 +83,65 @@ fn one_column_may_have_decimal_commas() {
     assert_eq!(rows(&read("-0,5\n2,5\n")), [[-0.5], [2.5]]);
     assert_eq!(rows(&read("0,5\n2,05\n")), [[0.5], [2.05]]);
     assert_eq!(rows(&read("0,5\n2,25\n")), [[0.0, 5.0], [2.0, 25.0]]);
+}
+
+#[test]
+fn short_cells_of_every_form_are_read_as_the_standard_library_reads_them() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let mut cell = || {
+        let length = rng.random_range(1..18);
+        let mut cell: String = (0..length).map(|_| rng.random_range('0'..='9')).collect();
+        for (mark, at) in
+            [(".", rng.random_range(0..length + 3)), ("-", rng.random_range(0..2) * 99)]
+        {
+            if at <= length {
+                cell.insert_str(at, mark);
+            }
+        }
+        let others = ["", "-", ".", "NA", "1e3", "+2", " 7 ", "2.5E-03"];
+        others.get(rng.random_range(0..60)).map_or(cell, |&other| other.to_owned())
+    };
+    let cells: Vec<String> =
+        (0..21_000).map(|i| if i % 7 == 3 { "1.5".into() } else { cell() }).collect();
+    let bits = |cell: &String| cell.trim().parse().unwrap_or(f64::NAN).to_bits();
+    let expected: Vec<u64> = cells.iter().map(bits).collect();
+    let reader = Reader::new().missing(Missing::Keep).header(false);
+    for (quote, between, end, mark) in [
+        ("", ",", "\n", "."),
+        ("", "\t", "\r\n", "."),
+        ("\"", ",", "\r", "."),
+        ("\"", " ", " \n", "."),
+        ("", ";", "\n", ","),
+    ] {
+        let spelt = |cell: &String| match cell.as_str() {
+            "." => format!("{quote}.{quote}"),
+            _ => format!("{quote}{}{quote}", cell.replace('.', mark)),
+        };
+        let line = |row: &[String]| Vec::from_iter(row.iter().map(spelt)).join(between) + end;
+        let table = read_with(&reader, &cells.chunks(7).map(line).collect::<String>());
+        assert!(
+            rows(&table).concat().iter().map(|x| x.to_bits()).eq(expected.clone()),
+            "{between:?}"
+        );
+    }
+}
+
+#[test]
+fn what_only_resembles_a_short_number_is_refused() {
+    for cell in [
+        "1.2.3",
+        "1.23456789.1",
+        "1.2345678.2345678",
+        "--1",
+        "1-2",
+        "-.",
+        "1:2",
+        "1/",
+        "1é",
+        "1\"",
+        "x1\"",
+    ] {
+        let text = format!("{0}1.5,{cell},2\n{0}", "1.5,2,3\n".repeat(300));
+        assert_refused(&Reader::new(), text, "line 301");
+    }
 }

@@ -1,8 +1,8 @@
 //! New rows are read as a model's own table was.
 
-use latentia_io::{Note, Reader, Scale, Schema};
+use latentia_io::{Missing, Note, Reader, Scale, Schema};
 
-use crate::{assert_refused, read, read_with, rows};
+use crate::{Folder, assert_refused, read, read_with, rows};
 
 fn like(text: &str) -> Reader {
     Reader::new().matching(read(text).schema())
@@ -48,4 +48,29 @@ fn new_rows_get_the_stored_scaling() {
     assert_eq!(rows(&read_with(&Reader::new().matching(schema), "b,a\n56,0\n")), [[-1.0, 3.0]]);
     let unsound = Schema::new(2, Some(vec!["a".into()]));
     assert_refused(&Reader::new().matching(unsound), "a,b\n1,2\n", "contradicts itself");
+}
+
+#[test]
+fn gaps_get_the_means_of_the_models_own_table() {
+    for (scale, expected) in [(Scale::None, [1.0, 56.0]), (Scale::Standard, [0.0, 3.0])] {
+        let schema = read_with(&Reader::new().scale(scale), "a,b\n0,8\n2,32\n").schema();
+        let schema: Schema = serde_json::from_value(serde_json::to_value(schema).unwrap()).unwrap();
+        let table = read_with(&Reader::new().missing(Missing::Mean).matching(schema), "b,a\n56,\n");
+        assert!(rows(&table) == [expected] && table.notes().contains(&Note::ModelMeans));
+    }
+}
+
+#[test]
+fn a_stream_records_the_means_of_all_its_rows_once() {
+    let folder = Folder::new();
+    let path =
+        folder.file("t", "a,b\n".to_owned() + &"0,5\n".repeat(40_000) + &"4,5\n".repeat(40_000));
+    let mut blocks = Reader::new().block_bytes(0).blocks(&path).unwrap();
+    assert!(blocks.schema().is_none() && blocks.next().is_some());
+    blocks.rewind().unwrap();
+    assert!(blocks.by_ref().count() > 2);
+    let schema = blocks.schema().unwrap();
+    assert_eq!(schema, Reader::new().read(&path).unwrap().schema());
+    let table = read_with(&Reader::new().missing(Missing::Mean).matching(schema), "a,b\n?,7\n");
+    assert!((rows(&table)[0][0] - 2.0).abs() < 1e-10);
 }

@@ -3,7 +3,9 @@
 use std::fs::read_to_string;
 
 use latentia_io::nalgebra::DMatrix;
-use latentia_io::{ErrorKind, Missing, Reader, Scale, Table, check_output, write_matrix};
+use latentia_io::{
+    Entry, ErrorKind, Missing, Reader, Scale, Table, check_output, write_entries, write_matrix,
+};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -73,8 +75,34 @@ fn a_large_single_precision_view_reads_back() {
     let view = matrix.rows(1, 3998);
     for name in ["m.csv", "m.npy", "m.mat"] {
         write_matrix(folder.path(name), view, None, None).unwrap();
-        assert_eq!(Reader::new().read(folder.path(name)).unwrap().to_matrix(), view.map(f64::from));
+        let table = Reader::new().read(folder.path(name)).unwrap();
+        assert_eq!(table.to_matrix().map(|x| x as f32), view);
     }
+}
+
+#[test]
+fn single_precision_takes_the_digits_that_it_needs() {
+    let (folder, awkward) = (Folder::new(), 7.038_531e-26_f32);
+    assert_ne!(awkward.to_string().parse::<f64>().unwrap() as f32, awkward);
+    let matrix = DMatrix::from_row_slice(1, 4, &[0.1, 1.0 / 3.0, awkward, -awkward]);
+    write_matrix(folder.path("m.csv"), &matrix, None, None).unwrap();
+    assert!(read_to_string(folder.path("m.csv")).unwrap().starts_with("0.1,0.33333334,"));
+    let table = Reader::new().read(folder.path("m.csv")).unwrap();
+    assert_eq!(table.to_matrix().map(|x| x as f32), matrix);
+}
+
+#[test]
+fn text_among_numbers_reads_back_as_text() {
+    let (folder, names) = (Folder::new(), ["x", "word"].map(String::from));
+    let entries = WORDS.map(|word| vec![Entry::Number(20.0), Entry::Text(word)]);
+    for name in ["t.csv", "t.tsv", "t.txt"] {
+        write_entries(folder.path(name), &names, &entries).unwrap();
+        let table = Reader::new().columns("x").read(folder.path(name)).unwrap();
+        assert_eq!(table.text("word").unwrap(), WORDS, "{name}");
+        assert_eq!(table.text("0").unwrap(), ["20"; WORDS.len()]);
+    }
+    assert!(write_entries(folder.path("t.npy"), &names, &entries).is_err());
+    assert!(write_entries(folder.path("t.csv"), &names[..1], &entries).is_err());
 }
 
 #[test]

@@ -62,7 +62,15 @@ impl Sample {
             Self::I24 => each(bytes, |[a, b, c]| share([0, a, b, c])),
             Self::I32 => each(bytes, share),
             Self::F32 => each(bytes, f32::from_le_bytes),
-            Self::F64 => each(bytes, |raw| f64::from_le_bytes(raw) as f32),
+            Self::F64 => {
+                let sizes = bytes.as_chunks().0.iter().map(|&raw| f64::from_le_bytes(raw).abs());
+                let peak = sizes.filter(|size| size.is_finite()).fold(0.0, f64::max);
+                if peak > 0.0 && !(peak as f32).is_normal() {
+                    let what = format!("sound that peaks at {peak:e} in single precision");
+                    return Err(ErrorKind::unsupported(what, "scale it so that full scale is 1"));
+                }
+                each(bytes, |raw| f64::from_le_bytes(raw) as f32)
+            }
         }
     }
 }

@@ -111,9 +111,11 @@ pub(super) fn has_digit(cell: &str) -> bool {
 /// Refuses a table of fractions, each of which would become an item.
 pub(super) fn refuse_measurements(grid: &Grid<'_, '_>) -> Result<()> {
     let cells = || grid.body().iter().flat_map(Row::filled);
-    let is_fraction =
-        |cell: &&str| cell.parse::<f64>().is_ok_and(|value| value.fract().abs() > 0.0);
-    if grid.is_regular && cells().filter(is_fraction).count() * 2 > cells().count() {
+    let is_measured = |cell: &&str| {
+        let is_huge = |value: f64| value.abs() >= 1e16 && cell.contains('+');
+        cell.parse::<f64>().is_ok_and(|value| value.fract().abs() > 0.0 || is_huge(value))
+    };
+    if grid.is_regular && cells().filter(is_measured).count() * 2 > cells().count() {
         return Err(ErrorKind::unsupported(
             "a table of measurements as baskets",
             "give a basket a line or a 0/1 table, or pass --layout lists if these are items' names",

@@ -11,8 +11,8 @@ use crate::error::{Column, ErrorKind, Place, Result};
 pub(super) fn count(cell: &str) -> Option<u32> {
     let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     match cell {
-        "0" | "" => Some(0),
-        "1" => Some(1),
+        "0" | "０" | "" => Some(0),
+        "1" | "１" => Some(1),
         _ if is_any(&["false", "no"]) => Some(0),
         _ if is_any(&["true", "yes", "x"]) => Some(1),
         _ => {
