@@ -1,7 +1,7 @@
-//! Reading files.
+//! Reading and writing files.
 
 mod csv;
 
 use crate::bench::Job;
 
-pub(super) const JOBS: &[Job] = &[csv::JOB];
+pub(super) const JOBS: &[Job] = &[csv::READ, csv::READ_LONG, csv::WRITE];
