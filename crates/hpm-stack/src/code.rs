@@ -1,9 +1,11 @@
 //! Sparse codes, and the fixed code of each symbol.
 
+use fearless_simd::{Level, dispatch, i32x16, prelude::*};
 use rand::{Rng, RngExt};
 
 use crate::Error;
-use crate::math::{Purpose, random};
+use crate::lanes::{LANES, load};
+use crate::math::{Purpose, random, row, row_mut};
 use crate::settings::check_alphabet;
 
 /// The length of a code.
@@ -52,32 +54,48 @@ impl Code {
     }
 
     /// The `count` bits with the highest scores; scores that agree to four digits may tie.
-    #[inline(always)]
     pub(crate) fn top(scores: &[f32; CODE_BITS], count: usize) -> Self {
-        const LANES: usize = 32;
+        dispatch!(Level::new(), simd => Self::top_with(simd, scores, count))
+    }
+
+    #[inline(always)]
+    fn top_with<S: Simd>(simd: S, scores: &[f32; CODE_BITS], count: usize) -> Self {
         // A key sorts as its score does, and carries its bit's number in the low places.
-        let mut keys = [0; CODE_BITS];
-        for (bit, (key, score)) in keys.iter_mut().zip(scores).enumerate() {
-            let raw = score.to_bits() as i32;
-            *key = ((raw ^ ((raw >> 31) & i32::MAX)) & -(CODE_BITS as i32)) | bit as i32;
+        let (mut keys, lowest) = ([0; CODE_BITS], i32x16::splat(simd, i32::MIN));
+        let (mut leaders, mut bits) = ([lowest; 2], i32x16::from_fn(simd, |lane| lane as i32));
+        for part in 0..CODE_BITS / LANES {
+            let raw = load(simd, row(scores, part)).bitcast::<i32x16<S>>();
+            let key = ((raw ^ ((raw >> 31) & i32::MAX)) & -(CODE_BITS as i32)) | bits;
+            key.store_slice(row_mut::<_, LANES>(&mut keys, part));
+            leaders = [leaders[1], leaders[0].max(key)];
+            bits += LANES as i32;
         }
-        let mut leaders = [i32::MIN; LANES];
-        for keys in keys.as_chunks::<LANES>().0 {
-            for lane in 0..LANES {
-                leaders[lane] = leaders[lane].max(keys[lane]);
+        // The best of the lanes' leaders set a bar that few other keys reach.
+        let bar = kth_highest(simd, leaders, count);
+        let (mut finalists, mut len) = ([i32::MIN; CODE_BITS], 0);
+        for keys in keys.as_chunks::<64>().0 {
+            let mut reach = 0;
+            for part in 0..64 / LANES {
+                let keys = i32x16::from_slice(simd, row::<_, LANES>(keys, part));
+                reach |= keys.simd_ge(bar).to_bitmask() << (part * LANES);
+            }
+            while reach != 0 {
+                finalists[len] = keys[reach.trailing_zeros() as usize];
+                (len, reach) = (len + 1, reach & (reach - 1));
             }
         }
-        let mut bits = [0; CODE_ON + 1];
-        for bit in &mut bits[..count] {
-            let best = leaders.iter().fold(i32::MIN, |best, &key| best.max(key));
-            let winner = best as usize % CODE_BITS;
-            keys[winner] = i32::MIN;
-            let lane = winner % LANES;
-            let rivals = keys.as_chunks::<LANES>().0.iter();
-            leaders[lane] = rivals.fold(i32::MIN, |best, keys| best.max(keys[lane]));
-            *bit = winner as u16;
+        let bar = if len <= LANES {
+            kth_highest(simd, [i32x16::from_slice(simd, &finalists[..LANES])], count)
+        } else {
+            *keys.select_nth_unstable(CODE_BITS - count).1
+        };
+        let (mut winners, mut won) = ([0; LANES], 0);
+        for &key in &finalists[..len] {
+            winners[won % LANES] = key as u16 % CODE_BITS as u16;
+            won += usize::from(key >= bar);
         }
-        Self::of(&bits[..count])
+        winners[count] = 0;
+        Self { bits: *row(&winners, 0), len: count as u8 }
     }
 
     /// Drops each bit with probability 0.1, and turns a random one on.
@@ -90,6 +108,23 @@ impl Code {
         }
         Self::of(&bits)
     }
+}
+
+/// The `k`th highest of distinct keys.
+#[inline(always)]
+fn kth_highest<S: Simd, const N: usize>(simd: S, keys: [i32x16<S>; N], k: usize) -> i32 {
+    let (mut above, mut bar) = ([i32x16::splat(simd, 0); N], i32x16::splat(simd, i32::MAX));
+    for rivals in &keys {
+        for &rival in rivals.as_slice() {
+            for part in 0..N {
+                above[part] = keys[part].simd_lt(rival).select(above[part] + 1, above[part]);
+            }
+        }
+    }
+    for part in 0..N {
+        bar = above[part].simd_lt(k as i32).select(bar.min(keys[part]), bar);
+    }
+    bar.reduce_min()
 }
 
 impl From<Code> for Vec<u16> {

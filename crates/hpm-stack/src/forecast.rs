@@ -1,6 +1,8 @@
 //! The predictor of an upper layer under [`Wiring::TopDown`](crate::Wiring::TopDown).
 
-use crate::math::{add_scaled, logistic, row, row_mut};
+use linalg_core::simd::add_scaled;
+
+use crate::math::{row, row_mut};
 use crate::{CODE_BITS, CODE_ON, Code};
 
 const RATE: f32 = 0.05;
@@ -29,16 +31,19 @@ impl Forecaster {
     }
 
     pub(crate) fn learn(&mut self, cue: &Cue, next: &Code) {
-        let mut errors = self.logits(cue).map(logistic);
+        let mut errors =
+            self.logits(cue).map(|logit| linalg_core::logistic(logit.max(-14.0).into()) as f32);
         next.rows(0).for_each(|bit| errors[bit] -= 1.0);
         for input in rows(cue) {
-            add_scaled(row_mut(&mut self.weights, input), -RATE, &errors);
+            add_scaled(row_mut::<_, CODE_BITS>(&mut self.weights, input), -RATE, &errors);
         }
     }
 
     fn logits(&self, cue: &Cue) -> [f32; CODE_BITS] {
         let mut logits = [PRIOR; CODE_BITS];
-        rows(cue).for_each(|input| add_scaled(&mut logits, 1.0, row(&self.weights, input)));
+        for input in rows(cue) {
+            add_scaled(&mut logits, 1.0, row::<_, CODE_BITS>(&self.weights, input));
+        }
         logits
     }
 

@@ -64,8 +64,12 @@ struct Clock {
 }
 
 impl Clock {
-    fn of(wiring: Wiring, layer: usize) -> Self {
-        match (wiring, layer) {
+    fn of(settings: &Hpm, layer: usize) -> Self {
+        match (settings.wiring, layer) {
+            // Beside a memory only the lowest codes gain from sliding, or from frequent lessons.
+            (Wiring::Window, 0) if settings.memory => Self { spacing: 1, hop: 1, lesson: 67 },
+            (Wiring::Window, 1) if settings.memory => Self { spacing: BLOCK, hop: 16, lesson: 272 },
+            (Wiring::Window, _) if settings.memory => Self { spacing: 1, hop: BLOCK, lesson: 68 },
             // Lessons are dear, and more of them would only make the codes drift. Odd gaps between
             // them visit every phase of a stream with a period of 2, 4 or 8.
             (Wiring::Window, 0) => Self { spacing: 1, hop: 1, lesson: 17 },
@@ -98,14 +102,14 @@ impl Hierarchy {
     /// Returns how many poolers spoke.
     pub(crate) fn advance(
         &self,
-        wiring: Wiring,
+        settings: &Hpm,
         trails: &mut [Trail],
         code: Code,
     ) -> Result<usize, Error> {
         trails[0].push(code);
         let mut spoke = 0;
         for (layer, pooler) in self.poolers.iter().enumerate() {
-            let clock = Clock::of(wiring, layer);
+            let clock = Clock::of(settings, layer);
             if !trails[layer].is_at(clock.hop) {
                 break;
             }
@@ -125,13 +129,13 @@ impl Hierarchy {
     /// Advances, and learns from the blocks that close.
     pub(crate) fn learn(
         &mut self,
-        wiring: Wiring,
+        settings: &Hpm,
         trails: &mut [Trail],
         code: Code,
     ) -> Result<(), Error> {
         let cues: Vec<_> = trails[1..=self.forecasters.len()].iter().map(|t| t.cue).collect();
-        for layer in 0..self.advance(wiring, trails, code)? {
-            let (clock, pooled) = (Clock::of(wiring, layer), trails[layer + 1].back(0));
+        for layer in 0..self.advance(settings, trails, code)? {
+            let (clock, pooled) = (Clock::of(settings, layer), trails[layer + 1].back(0));
             if trails[layer].is_at(clock.lesson) {
                 self.poolers[layer].learn(&trails[layer].block(clock.spacing), &pooled)?;
             }

@@ -1,145 +1,232 @@
-//! The lowest layer's predictor: codes in, one layer of rectifiers, and a logistic unit at each
-//! fork of the tree that spells a symbol. Each row of weights has its own Adagrad step.
+//! The lowest layer's predictor: codes in, one layer of rectifiers, and a logit for each child of a
+//! node. Each row of weights has its own Adagrad step.
 
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use linalg_core::RowMatrix;
 use rand::RngExt;
 
-use crate::features::Features;
-use crate::math::{Purpose, add_scaled, dot, logistic, random};
-use crate::{BLOCK, CODE_BITS};
+use crate::lanes::{LANES, Row, load, one_hot, splat, sums};
+use crate::math::{Purpose, random, row, row_mut};
+use crate::{BLOCK, CODE_BITS, Code, Hpm, Wiring, tree};
 
-/// Hidden units come in banks, each of which fits in vector registers.
-const BANK: usize = 64;
-const INPUT_RATE: f32 = 0.08;
-/// Codes from above seldom recur in new text, and at the full rate they add more noise than signal.
-const CONTEXT_RATE: f32 = 0.03;
-const OUTPUT_RATE: f32 = 0.07;
 /// The share of its past that a row keeps at each step. Forgetting keeps old rows able to learn.
 const RETENTION: f32 = 0.9999;
+/// Keeps the first steps short.
+const FIRST_ENERGY: f32 = 0.01;
 
-type Bank = [f32; BANK];
-pub(crate) type Hidden = Vec<Bank>;
-
-/// Rows of weights, each with the sum of its squared gradients.
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Rows {
-    weights: Vec<f32>,
-    energies: Vec<f32>,
+/// The size of a network, and its rates.
+#[derive(Clone, Copy)]
+struct Design {
+    /// The hidden units, in banks of sixteen. They are summed two banks at a time.
     banks: usize,
+    /// The sets of weights for each code, of which the latest symbol selects one.
+    gates: usize,
+    /// One in so many of a code's bits is read.
+    stride: usize,
+    input_rate: f32,
+    /// Codes from above seldom recur in new text, and at the full rate add more noise than signal.
+    context_rate: f32,
+    output_rate: f32,
 }
 
-impl Rows {
-    fn new(weights: Vec<f32>, banks: usize) -> Self {
-        Self { energies: vec![0.0; weights.len() / (banks * BANK)], weights, banks }
-    }
-
+impl Design {
     #[inline(always)]
-    fn row(&self, index: usize) -> &[Bank] {
-        &self.weights.as_chunks().0[index * self.banks..][..self.banks]
+    fn of(settings: &Hpm) -> Self {
+        if settings.memory {
+            // It learns only what the memory misses, and a wider one gains little.
+            Self {
+                banks: 2,
+                gates: 1,
+                stride: 3,
+                input_rate: 0.07,
+                context_rate: 0.02,
+                output_rate: 0.05,
+            }
+        } else {
+            let gates = if settings.wiring == Wiring::Window { 8 } else { 1 };
+            Self {
+                banks: 16,
+                gates,
+                stride: 1,
+                input_rate: 0.08,
+                context_rate: 0.05,
+                output_rate: 0.07,
+            }
+        }
     }
+}
 
-    /// Steps along `direction`, for a gradient whose mean square is `energy`.
-    #[inline(always)]
-    fn step(&mut self, index: usize, rate: f32, direction: &[Bank], energy: f32) {
-        let total = &mut self.energies[index];
-        // The constant keeps slow subnormal numbers out.
-        *total = *total * RETENTION + energy + 1e-12;
-        let row = &mut self.weights.as_chunks_mut().0[index * self.banks..];
-        add_banks(row, rate / (*total + 0.01).sqrt(), direction);
-    }
+/// The network at one moment.
+#[derive(Default)]
+pub(crate) struct Activity {
+    /// The rows of weights that are on, and the rate of each.
+    inputs: Vec<(usize, f32)>,
+    hidden: Vec<Row>,
+    /// The gradient in the hidden units.
+    blame: Vec<Row>,
+}
 
-    #[cfg(feature = "serde")]
-    fn is_like(&self, other: &Self) -> bool {
-        use crate::error::{WEIGHTS, fits};
-        self.banks == other.banks
-            && fits(&self.weights, other.weights.len(), WEIGHTS)
-            && fits(&self.energies, other.energies.len(), 0.0..=f32::MAX)
-    }
+/// Weights, and the sums of their squared gradients.
+#[derive(Debug, Clone)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Layer {
+    weights: RowMatrix<f32>,
+    energies: Vec<f32>,
 }
 
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Network {
-    inputs: Rows,
-    forks: Rows,
+    /// A row, with one energy, for each bit of each code.
+    inputs: Layer,
+    /// A row for each node: for each bank, a vector for each child. Each child has an energy.
+    outputs: Layer,
 }
 
 impl Network {
-    pub(crate) fn new(features: &Features, banks: usize, forks: usize, seed: u64) -> Self {
-        let (mut rng, width) = (random(seed, Purpose::Network, 0), banks * BANK);
-        let inputs =
-            (0..features.slots() * CODE_BITS * width).map(|_| rng.random_range(-0.05..0.05));
-        let forks = Rows::new(vec![0.0; forks * width], banks);
-        Self { inputs: Rows::new(inputs.collect(), banks), forks }
+    pub(crate) fn new(settings: &Hpm, codes: usize) -> Self {
+        let Design { banks, gates, stride, .. } = Design::of(settings);
+        let (rows, nodes) = (codes * gates * CODE_BITS, tree::nodes(settings.alphabet, false));
+        let mut rng = random(settings.seed, Purpose::Network, 0);
+        let spread = 0.05 * (stride as f32).sqrt();
+        let weights = RowMatrix::from_fn(rows, banks * LANES, |row, _| {
+            // Beside a memory, context is silent until it has something to say.
+            if settings.memory && row >= BLOCK * CODE_BITS {
+                0.0
+            } else {
+                rng.random_range(-spread..spread)
+            }
+        });
+        let inputs = Layer { weights, energies: vec![0.0; rows] };
+        let weights = RowMatrix::zeros(nodes, banks * LANES * LANES);
+        Self { inputs, outputs: Layer { weights, energies: vec![0.0; nodes * LANES] } }
     }
 
-    #[inline(always)]
-    pub(crate) fn hidden(&self, features: &Features) -> Hidden {
-        let mut hidden = Vec::with_capacity(self.inputs.banks);
-        for bank in 0..self.inputs.banks {
-            let mut units = [0.0_f32; BANK];
-            for (index, code) in features.codes.iter().enumerate() {
-                for input in code.rows(features.slot(index)) {
-                    add_scaled(&mut units, 1.0, &self.inputs.row(input)[bank]);
+    /// Sets `activity` from the `codes` that are seen after the symbol `latest`.
+    pub(crate) fn see(
+        &self,
+        settings: &Hpm,
+        codes: &[Code],
+        latest: usize,
+        activity: &mut Activity,
+    ) {
+        let (design, Activity { inputs, hidden, blame }) = (Design::of(settings), activity);
+        inputs.clear();
+        for (index, code) in codes.iter().enumerate() {
+            let rate = if index < BLOCK { design.input_rate } else { design.context_rate };
+            let first = (index * design.gates + latest % design.gates) * CODE_BITS;
+            // The middle bits of a sorted code vary most.
+            let (bits, mut at) = (code.bits(), design.stride / 2);
+            while let Some(&bit) = bits.get(at) {
+                inputs.push((first + usize::from(bit), rate));
+                at += design.stride;
+            }
+        }
+        hidden.resize(design.banks, [0.0; LANES]);
+        blame.resize(design.banks, [0.0; LANES]);
+        let weights = self.inputs.weights.as_slice().as_chunks().0;
+        dispatch!(Level::new(), simd => {
+            let zero = splat(simd, 0.0);
+            for bank in (0..design.banks).step_by(2) {
+                let mut units = [zero; 2];
+                for &(input, _) in &*inputs {
+                    let pair = &weights[input * design.banks + bank..][..2];
+                    units = [units[0] + load(simd, &pair[0]), units[1] + load(simd, &pair[1])];
+                }
+                for (bank, units) in (bank..).zip(units) {
+                    // A constant unit gives each child a bias.
+                    let is_constant = one_hot(simd, bank * LANES).simd_gt(zero);
+                    is_constant.select(splat(simd, 1.0), units.max(zero)).store_slice(&mut hidden[bank]);
+                    zero.store_slice(&mut blame[bank]);
                 }
             }
-            for unit in &mut units {
-                *unit = if *unit > 0.0 { *unit } else { 0.0 };
+        });
+    }
+
+    /// The logits of the children of `node`.
+    #[inline(always)]
+    pub(crate) fn logits<S: Simd>(&self, simd: S, activity: &Activity, node: usize) -> f32x16<S> {
+        let mut products = [splat(simd, 0.0); LANES];
+        let banks = self.outputs.weights.row(node).as_chunks::<{ LANES * LANES }>().0;
+        for (weights, hidden) in banks.iter().zip(&activity.hidden) {
+            let hidden = load(simd, hidden);
+            for (child, product) in products.iter_mut().enumerate() {
+                *product += hidden * load(simd, row(weights, child));
             }
-            hidden.push(units);
         }
-        // A constant unit gives each fork a bias.
-        hidden[0][0] = 1.0;
-        hidden
+        sums(&products)
     }
 
-    /// The probability of turning right at `fork`.
+    /// Learns from the `errors`, outcome minus probability, of the children of `node`.
     #[inline(always)]
-    pub(crate) fn predict(&self, hidden: &Hidden, fork: usize) -> f32 {
-        logistic(dot(hidden.as_flattened(), self.forks.row(fork).as_flattened()))
-    }
-
-    /// Learns from the error, outcome minus probability, at each fork on a symbol's path.
-    #[inline(always)]
-    pub(crate) fn learn(
+    pub(crate) fn learn_node<S: Simd>(
         &mut self,
-        features: &Features,
-        hidden: &Hidden,
-        errors: impl Iterator<Item = (usize, f32)>,
+        simd: S,
+        settings: &Hpm,
+        activity: &mut Activity,
+        node: usize,
+        errors: f32x16<S>,
     ) {
-        let activity = mean_square(hidden);
-        let mut blame = vec![[0.0; BANK]; hidden.len()];
-        for (fork, error) in errors {
-            add_banks(&mut blame, error, self.forks.row(fork));
-            self.forks.step(fork, OUTPUT_RATE * error, hidden, error * error * activity);
+        let energies = row_mut(&mut self.outputs.energies, node);
+        let energy = errors * errors * mean_square(simd, &activity.hidden);
+        // The constant keeps slow subnormal numbers out.
+        let energy = load(simd, energies) * RETENTION + energy + 1e-12;
+        energy.store_slice(energies);
+        let steps = errors * Design::of(settings).output_rate / (energy + FIRST_ENERGY).sqrt();
+        // From memory, a lane is broadcast by its load.
+        let (errors, steps) = std::hint::black_box((errors.to_array(), steps.to_array()));
+        let banks = self.outputs.weights.row_mut(node).as_chunks_mut::<{ LANES * LANES }>().0;
+        let units = activity.hidden.iter().zip(&mut activity.blame);
+        for (weights, (hidden, blame)) in banks.iter_mut().zip(units) {
+            let (hidden, mut total) = (load(simd, hidden), load(simd, blame));
+            for child in 0..LANES {
+                let place = row_mut(weights, child);
+                let weights = load(simd, place);
+                total += weights * errors[child];
+                (weights + hidden * steps[child]).store_slice(place);
+            }
+            total.store_slice(blame);
         }
-        for (blame, &unit) in blame.as_flattened_mut().iter_mut().zip(hidden.as_flattened()) {
-            *blame = if unit > 0.0 { *blame } else { 0.0 };
+    }
+
+    /// Passes the blame of all the nodes that have learned on to the inputs.
+    #[inline(always)]
+    pub(crate) fn learn_inputs<S: Simd>(&mut self, simd: S, activity: &mut Activity) {
+        let (Activity { inputs, hidden, blame }, zero) = (activity, splat(simd, 0.0));
+        for (bank, (blame, hidden)) in blame.iter_mut().zip(&*hidden).enumerate() {
+            let is_free = load(simd, hidden).simd_gt(one_hot(simd, bank * LANES));
+            is_free.select(load(simd, blame), zero).store_slice(blame);
         }
-        blame[0][0] = 0.0;
-        let energy = mean_square(&blame);
-        for (index, code) in features.codes.iter().enumerate() {
-            let rate = if index < BLOCK { INPUT_RATE } else { CONTEXT_RATE };
-            for input in code.rows(features.slot(index)) {
-                self.inputs.step(input, rate, &blame, energy);
+        let (energy, banks) = (mean_square(simd, blame) + 1e-12, blame.len());
+        let weights = self.inputs.weights.as_mut_slice().as_chunks_mut().0;
+        for &(input, rate) in &*inputs {
+            let total = &mut self.inputs.energies[input];
+            *total = *total * RETENTION + energy;
+            let step = rate / (*total + FIRST_ENERGY).sqrt();
+            for (weights, blame) in weights[input * banks..][..banks].iter_mut().zip(&*blame) {
+                (load(simd, weights) + load(simd, blame) * step).store_slice(weights);
             }
         }
     }
 
     #[cfg(feature = "serde")]
     pub(crate) fn is_like(&self, other: &Self) -> bool {
-        self.inputs.is_like(&other.inputs) && self.forks.is_like(&other.forks)
+        use crate::error::{WEIGHTS, fits};
+        [(&self.inputs, &other.inputs), (&self.outputs, &other.outputs)].iter().all(
+            |(own, other)| {
+                own.weights.ncols() == other.weights.ncols()
+                    && fits(own.weights.as_slice(), other.weights.as_slice().len(), WEIGHTS)
+                    && fits(&own.energies, other.energies.len(), 0.0..=f32::MAX)
+            },
+        )
     }
 }
 
 #[inline(always)]
-fn add_banks(target: &mut [Bank], scale: f32, source: &[Bank]) {
-    for (target, source) in target.iter_mut().zip(source) {
-        add_scaled(target, scale, source);
+fn mean_square<S: Simd>(simd: S, banks: &[Row]) -> f32 {
+    let mut squares = splat(simd, 0.0);
+    for bank in banks {
+        squares += load(simd, bank) * load(simd, bank);
     }
-}
-
-#[inline(always)]
-fn mean_square(banks: &[Bank]) -> f32 {
-    dot(banks.as_flattened(), banks.as_flattened()) / (banks.len() * BANK) as f32
+    squares.reduce_sum() / (banks.len() * LANES) as f32
 }

@@ -5,6 +5,7 @@ const MAX_SPANS: usize = 4096;
 
 /// How well one symbol was predicted, before it was learned.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Score {
     /// Minus the binary logarithm of the probability that it was given.
     pub bits: f64,
@@ -86,6 +87,7 @@ impl Report {
     }
 
     /// Adds the score of one more symbol.
+    #[inline]
     pub fn push(&mut self, score: Score) {
         let Score { bits, is_right, recall } = score;
         self.add(Tally { end: 0, symbols: 1, bits, right: is_right.into(), recall });
@@ -115,4 +117,38 @@ impl Report {
 
 fn sum(spans: &[Tally]) -> Tally {
     spans.iter().fold(Tally::default(), Tally::join)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn report(values: std::ops::Range<u32>) -> Report {
+        let mut report = Report::default();
+        for value in values {
+            report.push(Score { bits: value.into(), is_right: value % 4 == 0, recall: None });
+        }
+        report
+    }
+
+    #[test]
+    fn a_curve_divides_the_stream_evenly_and_loses_nothing() {
+        let mut joined = report(0..70_001);
+        joined.append(&report(70_001..100_000));
+        for report in [joined, report(0..100_000)] {
+            let (total, curve) = (report.total(), report.curve(10));
+            assert_eq!((total.symbols, total.accuracy(), total.recall()), (100_000, 0.25, None));
+            assert_eq!(curve.len(), 10);
+            for span in curve {
+                assert!(span.symbols.abs_diff(10_000) < 200);
+                assert_eq!(
+                    span.bits_per_symbol(),
+                    span.end as f64 - (span.symbols + 1) as f64 / 2.0
+                );
+            }
+            assert!(report.curve(usize::MAX).len() <= 4096);
+        }
+        assert_eq!(report(0..3).curve(10).len(), 3);
+        assert!(report(0..0).curve(10).is_empty() && report(0..3).curve(0).is_empty());
+    }
 }

@@ -118,11 +118,6 @@ impl Hpm {
         check_setting("memory limit in bytes", bytes as f64, "from 64 KiB to 2 GiB", is_valid)?;
         Stack::new(*self)
     }
-
-    /// The binary decisions that spell a symbol.
-    pub(crate) fn depth(&self) -> u32 {
-        self.alphabet.next_power_of_two().ilog2()
-    }
 }
 
 pub(crate) fn check_alphabet(alphabet: usize) -> Result<(), Error> {

@@ -1,5 +1,9 @@
 //! Long-range prediction: find where a cue last occurred, and expect what followed it there.
 
+use fearless_simd::{prelude::*, u16x32};
+
+use crate::lines::prefetch;
+
 /// The symbols over which two places in the stream are compared.
 pub(super) const SPAN: usize = 32;
 const FIRST_SLOTS: usize = 1024;
@@ -20,11 +24,13 @@ impl Episode {
     pub(super) const GRADES: usize = 64;
 
     /// How many of the latest symbols agree without a break.
+    #[inline(always)]
     pub(super) fn run(self) -> u32 {
         self.agreement.leading_ones()
     }
 
     /// Sorts episodes into classes of about equal reliability.
+    #[inline(always)]
     pub(super) fn grade(self) -> usize {
         let run = self.run() as usize;
         let run = if run < 10 { run } else { 10 + (run - 8) * 5 / 24 };
@@ -48,19 +54,21 @@ impl Episodes {
     }
 
     #[inline(always)]
+    pub(super) fn prefetch(&self, cues: &[u64]) {
+        cues.iter().for_each(|&cue| prefetch(&self.places[cue as usize & (self.places.len() - 1)]));
+    }
+
+    #[inline(always)]
     pub(super) fn place_of(&self, cue: u64) -> u32 {
         self.places[cue as usize & (self.places.len() - 1)]
     }
 
     #[inline(always)]
-    pub(super) fn at(&self, place: u32, recent: &Recent) -> Option<Episode> {
+    pub(super) fn at<S: Simd>(&self, simd: S, place: u32, recent: &Recent) -> Option<Episode> {
         let next = *self.past.get(place as usize)?;
         let before: &Recent = self.past[..place as usize].last_chunk()?;
-        let mut agreement = 0;
-        for lag in 0..SPAN {
-            agreement |= u32::from(before[lag] == recent[lag]) << lag;
-        }
-        Some(Episode { next, agreement })
+        let agrees = u16x32::from_slice(simd, before).simd_eq(u16x32::from_slice(simd, recent));
+        Some(Episode { next, agreement: agrees.to_bitmask() as u32 })
     }
 
     /// Records that `symbol` followed `cues`. The past and the places each stay in `limit` bytes.
@@ -73,7 +81,7 @@ impl Episodes {
             Some(old) => *old = symbol,
             None => self.past.push(symbol),
         }
-        if self.places.len() < 8 * self.past.len() && 8 * self.places.len() <= limit {
+        if self.places.len() < 4 * self.past.len() && 8 * self.places.len() <= limit {
             // With the slots repeated, a cue finds its place under the longer mask too.
             self.places.extend_from_within(..);
         }

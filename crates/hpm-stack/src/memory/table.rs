@@ -1,130 +1,149 @@
-//! Counts of left and right turns by context, in a hash table that grows up to a limit.
+//! Counts of the children of a node by context, in a hash table that grows up to a limit.
 
+use crate::lanes::LANES;
+use crate::lines::{Lines, prefetch};
 use crate::math::{row, row_mut};
 
-/// The levels of the symbol tree that share a bucket, and so one trip to main memory.
-pub(super) const LEVELS: u32 = 4;
-/// A bucket is a count for each of 15 forks, and then a 32-bit tag.
-const WIDTH: usize = 17;
-const PROBES: usize = 4;
-const FIRST_BUCKETS: usize = 1024;
-const MAX_COUNT: u16 = 31;
+/// A cache line holds three buckets: first their counts, then their tags, then their last digits.
+const LINE: usize = 64;
+const WAYS: usize = 3;
+const TAGS: usize = WAYS * LANES;
+const LATEST: usize = TAGS + WAYS * size_of::<u32>();
+const FIRST_LINES: usize = 512;
 
-pub(super) type Bucket = [u16; WIDTH];
-pub(super) const BLANK: Bucket = [0; WIDTH];
+type Line = [u8; LINE];
 
-/// The turns taken at one fork in one context: five bits for each count, and the last two turns.
+/// What has followed one context at one node.
 #[derive(Clone, Copy)]
-pub(super) struct Turns(pub(super) u16);
-
-impl Turns {
-    pub(super) const STATES: usize = 1 << 12;
-
-    #[inline(always)]
-    pub(super) fn counts(self) -> [u16; 2] {
-        [self.0 & MAX_COUNT, (self.0 >> 5) & MAX_COUNT]
-    }
-
-    #[inline(always)]
-    fn after(self, is_right: bool) -> Self {
-        let [left, right] = self.counts();
-        let (mut taken, mut other) = if is_right { (right, left) } else { (left, right) };
-        if taken == MAX_COUNT {
-            // A full count stays, and its rival shrinks instead.
-            (taken, other) = if other > 3 { (23, other * 3 / 4) } else { (30, other) };
-        }
-        let (left, right) = if is_right { (other, taken + 1) } else { (taken + 1, other) };
-        Self(left | (right << 5) | (u16::from(is_right) << 10) | ((self.0 & 1 << 10) << 1))
-    }
+pub(super) struct Bucket<'a> {
+    pub(super) counts: &'a [u8; LANES],
+    /// The last digit in the low four bits, and the one before it in the high four.
+    pub(super) latest: u8,
 }
 
 #[derive(Debug, Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Table {
-    cells: Vec<u16>,
+    lines: Lines,
     used: usize,
 }
 
 impl Table {
     pub(super) fn new() -> Self {
-        Self { cells: vec![0; FIRST_BUCKETS * WIDTH], used: 0 }
+        Self { lines: Lines::zeros(FIRST_LINES * LINE), used: 0 }
     }
 
-    /// The counts under `tag`, which are zero if it is unknown.
     #[inline(always)]
-    pub(super) fn get(&self, tag: u32) -> &Bucket {
-        let mut buckets = self.neighbours(tag).map(|bucket| row(&self.cells, bucket));
-        buckets.find(|bucket| tag_of(bucket) == tag).unwrap_or(&BLANK)
+    pub(super) fn prefetch(&self, tags: &[u32]) {
+        let lines = self.lines();
+        tags.iter().for_each(|&tag| prefetch(&lines[home(tag, lines.len())]));
     }
 
-    /// Starts loading the buckets of `tags` together, so that their cache misses overlap.
+    /// The bucket of each tag. The counts of an unknown one are zero.
     #[inline(always)]
-    pub(super) fn warm(&self, tags: &[u32]) {
-        let mut sum = 0;
+    pub(super) fn buckets(&self, tags: &[u32]) -> impl Iterator<Item = Bucket<'_>> {
+        let lines = self.lines();
+        tags.iter().map(
+            #[inline(always)]
+            |&tag| {
+                let line = &lines[home(tag, lines.len())];
+                let (way, is_known) = find(line, tag);
+                let counts = std::hint::select_unpredictable(is_known, row(line, way), &[0; LANES]);
+                Bucket { counts, latest: line[LATEST + way] }
+            },
+        )
+    }
+
+    /// Counts `digit` under each of `tags`.
+    #[inline(always)]
+    pub(super) fn count(&mut self, tags: &[u32], digit: usize) {
+        let lines = self.lines.bytes_mut().as_chunks_mut().0;
         for &tag in tags {
-            let first = self.neighbours(tag).start * WIDTH;
-            sum ^= self.cells[first] ^ self.cells[first + 32];
+            let line = &mut lines[home(tag, lines.len())];
+            let way = match find(line, tag) {
+                (way, true) => way,
+                _ => claim(line, tag, &mut self.used),
+            };
+            let counts = row_mut::<_, LANES>(line, way);
+            if counts[digit % LANES] == u8::MAX {
+                counts.iter_mut().for_each(|count| *count -= *count / 2);
+            }
+            counts[digit % LANES] += 1;
+            line[LATEST + way] = (line[LATEST + way] << 4) | digit as u8;
         }
-        std::hint::black_box(sum);
     }
 
-    /// The bucket of `tag`. A new tag takes the place of its least visited neighbour.
-    #[inline(always)]
-    pub(super) fn claim(&mut self, tag: u32) -> usize {
-        let bucket = |index| row::<_, WIDTH>(&self.cells, index);
-        if let Some(index) = self.neighbours(tag).find(|&index| tag_of(bucket(index)) == tag) {
-            return index;
-        }
-        let visits = |&index: &usize| Turns(bucket(index)[0]).counts().iter().sum::<u16>();
-        let index = self.neighbours(tag).min_by_key(visits).unwrap_or(0);
-        self.used += usize::from(tag_of(bucket(index)) == 0);
-        let bucket = row_mut(&mut self.cells, index);
-        *bucket = BLANK;
-        [bucket[WIDTH - 2], bucket[WIDTH - 1]] = [tag as u16, (tag >> 16) as u16];
-        index
-    }
-
-    #[inline(always)]
-    pub(super) fn count(&mut self, bucket: usize, cell: usize, is_right: bool) {
-        let turns = &mut self.cells[bucket * WIDTH + cell];
-        *turns = Turns(*turns).after(is_right).0;
-    }
-
-    /// Doubles the table if it is half full, as far as `limit` bytes.
+    /// Grows the table if it is half full, as far as `limit` bytes.
+    #[inline]
     pub(super) fn make_room(&mut self, limit: usize) {
-        let (buckets, most) = (self.buckets(), limit / (2 * WIDTH));
-        if 2 * self.used < buckets || buckets >= most {
-            return;
+        let (lines, most) = (self.lines().len(), limit / LINE);
+        if 2 * self.used >= WAYS * lines && lines < most {
+            // Going straight to the limit from a third of it keeps the old copy small.
+            self.grow(if 3 * lines >= most { most } else { 2 * lines });
         }
-        // Going straight to the limit from a quarter of it keeps the old copy small.
-        let buckets = if 4 * buckets >= most { most } else { 2 * buckets };
-        let old = std::mem::replace(self, Self { cells: vec![0; buckets * WIDTH], used: 0 });
-        for bucket in old.cells.as_chunks().0.iter().filter(|bucket| tag_of(bucket) != 0) {
-            let index = self.claim(tag_of(bucket));
-            *row_mut(&mut self.cells, index) = *bucket;
+    }
+
+    fn grow(&mut self, len: usize) {
+        let old = std::mem::replace(self, Self { lines: Lines::zeros(len * LINE), used: 0 });
+        let lines = self.lines.bytes_mut().as_chunks_mut().0;
+        for source in old.lines() {
+            for way in (0..WAYS).take_while(|&way| tag_of(source, way) != 0) {
+                let tag = tag_of(source, way);
+                let line = &mut lines[home(tag, len)];
+                let place = claim(line, tag, &mut self.used);
+                *row_mut::<_, LANES>(line, place) = *row(source, way);
+                line[LATEST + place] = source[LATEST + way];
+            }
         }
     }
 
     #[inline(always)]
-    fn buckets(&self) -> usize {
-        self.cells.len() / WIDTH
-    }
-
-    #[inline(always)]
-    fn neighbours(&self, tag: u32) -> std::ops::Range<usize> {
-        let first = ((u64::from(tag) * (self.buckets() - PROBES) as u64) >> 32) as usize;
-        first..first + PROBES
+    fn lines(&self) -> &[Line] {
+        self.lines.bytes().as_chunks().0
     }
 
     #[cfg(feature = "serde")]
     pub(super) fn is_valid(&self, limit: usize) -> bool {
-        (FIRST_BUCKETS * WIDTH..=limit / 2).contains(&self.cells.len())
-            && self.cells.len().is_multiple_of(WIDTH)
-            && self.used <= self.buckets()
+        let len = self.lines.bytes().len();
+        (FIRST_LINES * LINE..=limit).contains(&len)
+            && len.is_multiple_of(LINE)
+            && self.used <= len / LINE * WAYS
     }
 }
 
+/// It keeps the order of the tags, so the table grows in one pass through memory.
 #[inline(always)]
-fn tag_of(bucket: &Bucket) -> u32 {
-    u32::from(bucket[WIDTH - 2]) | (u32::from(bucket[WIDTH - 1]) << 16)
+fn home(tag: u32, lines: usize) -> usize {
+    ((u64::from(tag) * lines as u64) >> 32) as usize
+}
+
+/// 0 marks a free bucket.
+#[inline(always)]
+fn tag_of(line: &Line, way: usize) -> u32 {
+    u32::from_le_bytes(*row(&line[TAGS..], way))
+}
+
+/// A bucket, and whether it is that of `tag`.
+#[inline(always)]
+fn find(line: &Line, tag: u32) -> (usize, bool) {
+    let way =
+        (usize::from(tag_of(line, 1) == tag) | usize::from(tag_of(line, 2) == tag) << 1).min(2);
+    (way, tag_of(line, way) == tag)
+}
+
+/// Gives `tag` the first free bucket, or else the least visited.
+#[inline(always)]
+fn claim(line: &mut Line, tag: u32, used: &mut usize) -> usize {
+    let way = if tag_of(line, WAYS - 1) == 0 {
+        *used += 1;
+        usize::from(tag_of(line, 0) != 0) + usize::from(tag_of(line, 1) != 0)
+    } else {
+        let visits =
+            |&way: &usize| row::<_, LANES>(line, way).iter().map(|&n| u32::from(n)).sum::<u32>();
+        (0..WAYS).min_by_key(visits).unwrap_or(0)
+    };
+    *row_mut(line, way) = [0; LANES];
+    *row_mut(&mut line[TAGS..], way) = tag.to_le_bytes();
+    line[LATEST + way] = 0;
+    way
 }

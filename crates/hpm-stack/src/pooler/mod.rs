@@ -1,5 +1,6 @@
 //! Poolers, which turn four codes into one.
 
+mod rebuild;
 mod through_code;
 
 use linalg_core::View;

@@ -1,11 +1,16 @@
 //! Sampling a continuation.
 
-use linalg_core::checks::{check_memory, check_setting};
+use linalg_core::checks::{check_memory, check_non_negative};
+use linalg_core::simd::exp_in_place;
+use rand::distr::weighted::WeightedIndex;
 use rand::{Rng, RngExt};
 
-use super::outlook::Outlook;
-use super::{BATCH, Stack};
+use super::learn::BATCH;
+use super::{Stack, State};
 use crate::math::{Purpose, random};
+use crate::predictor::Outlook;
+use crate::scene::Scenes;
+use crate::tree::Node;
 use crate::{Error, Progress};
 
 impl Stack {
@@ -39,41 +44,56 @@ impl Stack {
         seed: u64,
         progress: impl Into<Progress<'a>>,
     ) -> Result<Vec<u32>, Error> {
-        let is_valid = temperature >= 0.0 && temperature.is_finite();
-        check_setting("temperature", temperature, "finite and not negative", is_valid)?;
+        self.continue_from(&self.checked(prompt)?, length, temperature, seed, progress.into())
+    }
+
+    fn continue_from(
+        &self,
+        prompt: &[u16],
+        length: usize,
+        temperature: f64,
+        seed: u64,
+        progress: Progress<'_>,
+    ) -> Result<Vec<u32>, Error> {
+        check_non_negative("temperature", temperature)?;
         check_memory(length, 1, "generate fewer symbols")?;
-        self.check(prompt)?;
-        let (progress, total) = (progress.into(), prompt.len() + length);
-        let mut rng = random(seed, Purpose::Generation, 0);
-        let (mut cursor, mut drawn) = (self.state.cursor.clone(), Vec::new());
+        let (settings, State { hierarchy, trails, predictor }) = (&self.settings, &self.state);
+        let (mut trails, mut place) = (trails.clone(), predictor.place.clone());
+        let (mut outlook, mut drawn) = (Outlook::default(), Vec::new());
+        let (mut rng, total) = (random(seed, Purpose::Generation, 0), prompt.len() + length);
         for done in 0..total {
             if done.is_multiple_of(BATCH) {
                 progress.report("generating", done, total)?;
             }
-            let outlook = self.outlook(&cursor);
+            predictor.look(settings, &place, Scenes::new(settings, &trails).at(0), &mut outlook);
             let symbol = match prompt.get(done) {
-                Some(&symbol) => symbol.into() as usize,
+                Some(&symbol) => symbol.into(),
                 None => self.draw(&outlook, temperature, &mut rng),
             };
             drawn.extend((done >= prompt.len()).then_some(symbol as u32));
-            cursor.follow(&outlook, symbol, self.state.separator);
-            let code = self.codebook.codes[symbol];
-            self.state.hierarchy.advance(self.settings.wiring, &mut cursor.trails, code)?;
+            predictor.pass(&mut place, &outlook, symbol);
+            hierarchy.advance(settings, &mut trails, self.codebook.codes[symbol])?;
         }
         Ok(drawn)
     }
 
-    /// Draws by the Gumbel-max trick, which needs no normalising and cannot underflow.
     fn draw(&self, outlook: &Outlook, temperature: f64, rng: &mut impl Rng) -> usize {
-        let is_known = |node: usize, _| self.state.visits[node] > 0 || self.seen() == 0;
-        let mut best = (f64::NEG_INFINITY, 0);
-        self.for_each_symbol(outlook, is_known, |symbol, mass| {
-            let gumbel = -(-rng.random_range(f64::MIN_POSITIVE..1.0).ln()).ln();
-            let score = mass.ln() / temperature.max(1.0) + gumbel * temperature.min(1.0);
-            if score > best.0 {
-                best = (score, symbol);
-            }
+        let (predictor, is_blank) = (&self.state.predictor, self.seen() == 0);
+        let is_known = |node: Node, _| is_blank || predictor.visits(node) > 0;
+        let (mut symbols, mut weights) = (Vec::with_capacity(256), Vec::with_capacity(256));
+        predictor.for_each_symbol(&self.settings, outlook, is_known, |symbol, mass| {
+            symbols.push(symbol);
+            weights.push(mass);
         });
-        best.1
+        let highest = weights.iter().copied().fold(0.0, f64::max);
+        if temperature == 0.0 {
+            let best = weights.iter().position(|&weight| weight == highest);
+            return best.map_or(0, |best| symbols[best]);
+        }
+        if temperature != 1.0 {
+            weights.iter_mut().for_each(|weight| *weight = (*weight / highest).ln() / temperature);
+            exp_in_place(&mut weights);
+        }
+        WeightedIndex::new(&weights).map_or(0, |law| symbols[rng.sample(law)])
     }
 }

@@ -23,19 +23,13 @@ impl Stack {
 
     /// Checks `state` against the shapes of this new stack.
     fn check_state(&self, state: &State) -> Result<(), Error> {
-        let (settings, trails) = (&self.settings, &state.cursor.trails);
-        let has_memory = state.memory.as_ref().map(|memory| memory.is_valid(settings));
-        let has_counts = state.visits.len() == self.state.visits.len()
-            && state.visits.iter().all(|&visits| visits < 1 << 60)
-            && state.separator < settings.alphabet;
+        let (settings, trails) = (&self.settings, &state.trails);
         let parts = [
             ("layers", state.hierarchy.is_valid(settings)),
-            ("network", state.network.is_like(&self.state.network)),
-            ("memory", has_memory == settings.memory.then_some(true)),
-            ("counts", has_counts),
             ("position", trails.len() == settings.layers && trails.iter().all(Trail::is_valid)),
         ];
-        match parts.into_iter().find(|&(_, is_valid)| !is_valid) {
+        let lowest = state.predictor.soundness(settings, &self.state.predictor);
+        match parts.into_iter().chain(lowest).find(|&(_, is_valid)| !is_valid) {
             Some((part, _)) => Err(Error::Corrupt { part }),
             None => Ok(()),
         }

@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use hpm_stack::{CoreError, Error, Hpm, Score, Step, Wiring};
+use hpm_stack::{CoreError, Error, Hpm, Report, Score, Step, Wiring};
 
 use crate::{Outcome, designs, prose, uniform};
 
@@ -26,7 +26,7 @@ fn changing_the_future_changes_no_earlier_prediction() -> Outcome {
 /// A score that matches the distribution given out beforehand cannot have seen its own symbol.
 #[test]
 fn scores_are_those_of_the_distribution_given_beforehand() -> Outcome {
-    let others = [Hpm::new(300), Hpm::new(33), Hpm::source(27).layers(2)];
+    let others = [Hpm::new(300), Hpm::new(33), Hpm::new(4097), Hpm::source(27).layers(2)];
     for settings in designs().into_iter().chain(others) {
         let mut stack = settings.start()?;
         for symbol in prose(400, 2) {
@@ -131,6 +131,18 @@ fn a_cancelled_stack_goes_on_as_if_never_stopped() -> Outcome {
     assert!((1..3000).contains(&stopped.seen()));
     stopped.learn(&text[stopped.seen() as usize..])?;
     assert_eq!(stopped.probabilities(), whole.probabilities());
+    Ok(())
+}
+
+#[test]
+fn neither_batches_nor_threads_change_a_score() -> Outcome {
+    let text = prose(5000, 11);
+    let mut expected = Report::default();
+    scores(Hpm::new(300).noise(true), &text)?.into_iter().for_each(|score| expected.push(score));
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        assert_eq!(pool.install(|| Hpm::new(300).noise(true).start()?.learn(&text))?, expected);
+    }
     Ok(())
 }
 

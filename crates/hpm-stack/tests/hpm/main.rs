@@ -1,9 +1,9 @@
 //! Tests of the public interface, on streams whose entropy is known.
 
 mod generation;
+mod layers;
 mod learning;
 mod pooling;
-mod reports;
 #[cfg(feature = "serde")]
 mod saving;
 

@@ -29,12 +29,12 @@ fn damage_is_refused() -> Outcome {
     for (place, value) in [
         ("/settings/alphabet", json!(5)),
         ("/settings/layers", json!(2)),
-        ("/state/separator", json!(27)),
-        ("/state/network/forks/energies/0", json!(-1.0)),
-        ("/state/memory/table/cells", json!([0])),
-        ("/state/memory/episodes/head", json!(1_000_000)),
-        ("/state/memory/averages/3", json!(2.0)),
-        ("/state/cursor/trails/0/ring/0", json!([512])),
+        ("/state/predictor/separator", json!(27)),
+        ("/state/predictor/network/outputs/energies/0", json!(-1.0)),
+        ("/state/predictor/memory/table/lines", json!([0])),
+        ("/state/predictor/memory/episodes/head", json!(1_000_000)),
+        ("/state/predictor/memory/mixer/own/values/4", json!(2.0)),
+        ("/state/trails/0/ring/0", json!([512])),
     ] {
         let mut damaged = saved.clone();
         *damaged.pointer_mut(place).ok_or(place)? = value;

@@ -8,22 +8,22 @@ use serde_json::json;
 
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
 use crate::data::{ALICE, Cache, Dataset, SHAKESPEARE};
-use crate::generate;
-use crate::number::grouped;
-use crate::prose::prose;
+use crate::inputs::generate;
+use crate::inputs::prose::prose;
+use crate::text::number::grouped;
 
-/// The goals are 100,000 bytes a second.
+/// The goals in seconds are 100,000 bytes a second.
 pub(super) const ON_ALICE: Job = Job {
     name: "prediction-alice",
     size: Size::Large,
-    goals: Goals { seconds: Some(1.52), ..Goals::NONE },
+    goals: Goals { library: Some(2.0), seconds: Some(1.52), ..Goals::NONE },
     run: |bench| run(bench, "Alice", &ALICE),
 };
 
 pub(super) const ON_SHAKESPEARE: Job = Job {
     name: "prediction-shakespeare",
     size: Size::Large,
-    goals: Goals { seconds: Some(11.2), ..Goals::NONE },
+    goals: Goals { library: Some(2.0), seconds: Some(11.2), ..Goals::NONE },
     run: |bench| run(bench, "Shakespeare", &SHAKESPEARE),
 };
 
