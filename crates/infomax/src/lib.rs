@@ -4,6 +4,7 @@ pub mod audio;
 pub mod density;
 mod error;
 mod ica;
+mod input;
 pub mod iva;
 mod layer;
 pub mod metrics;
@@ -19,4 +20,4 @@ pub use models::{
     Conditional, ConditionalFit, Isa, IsaFit, ModeUnmixing, Multiway, MultiwayFit, OnlineIca,
     Regression, Sobi, SobiFit,
 };
-pub use nalgebra;
+pub use {nalgebra, rand};

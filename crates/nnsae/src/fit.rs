@@ -1,11 +1,11 @@
-use linalg_core::checks::{check_memory, check_setting, check_some};
+use linalg_core::checks::{check_at_least_one, check_memory, check_setting, check_some};
 use linalg_core::{Convergence, Progress, Real, View};
 
+use crate::compiled::compiled;
 use crate::error::Error;
 use crate::lateral::LateralNetwork;
 use crate::logistic::LogisticNetwork;
 use crate::model::Network;
-use crate::training::train;
 use crate::{Autoencoder, Rule, Stream};
 
 /// The settings for learning parts.
@@ -29,8 +29,8 @@ pub struct Fit<T: Real = f64> {
     /// are few and no number of epochs was set. The residual is the share by which the last three
     /// rounds lowered the error.
     pub convergence: Convergence,
-    /// The mean squared error after each round, on up to 1,024 of the rows.
-    pub errors: Vec<f64>,
+    /// The root mean squared error after each round, on up to 1,024 of the rows.
+    pub rms_errors: Vec<f64>,
 }
 
 impl<'a> Nnsae<'a> {
@@ -79,10 +79,14 @@ impl<'a> Nnsae<'a> {
     /// # Errors
     /// If a setting is out of range, or the network would not fit in memory.
     pub fn start<T: Real>(&self, inputs: usize) -> Result<Autoencoder<T>, Error> {
+        (compiled().build)(self, inputs)
+    }
+
+    pub(crate) fn build<T: Real>(&self, inputs: usize) -> Result<Autoencoder<T>, Error> {
         let Self { units, batch, seed, .. } = *self;
         check_some("units", units)?;
         check_some("inputs", inputs)?;
-        check_some("epochs", self.epochs.unwrap_or(1))?;
+        self.check_epochs()?;
 
         check_memory(units, inputs.saturating_mul(4), "use fewer units")?;
         check_batch(batch.unwrap_or(1), inputs.max(units))?;
@@ -107,8 +111,8 @@ impl<'a> Nnsae<'a> {
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<Fit<T>, Error> {
         let data = data.into();
         let model = self.start(data.ncols())?;
-        model.check(data, 0)?;
-        train(self, model, data)
+        (compiled().check)(&model, data, 0)?;
+        (compiled().train)(self, model, data)
     }
 
     /// Begins a fit to rows that arrive in blocks, and need not fit in memory together.
@@ -125,14 +129,20 @@ impl<'a> Nnsae<'a> {
     /// model only a little. Thousands of them replace the parts that they lack.
     ///
     /// # Errors
-    /// If the number of epochs is 0.
+    /// If the number of epochs is 0 or over a million.
     pub fn resume<T: Real>(&self, model: Autoencoder<T>) -> Result<Stream<'a, T>, Error> {
-        check_some("epochs", self.epochs.unwrap_or(1))?;
+        self.check_epochs()?;
         Ok(Stream::new(self.epochs(self.epochs.unwrap_or(1)), model))
+    }
+
+    fn check_epochs(&self) -> Result<(), Error> {
+        let epochs = self.epochs.unwrap_or(1);
+        check_some("epochs", epochs)?;
+        Ok(check_setting("number of epochs", epochs as f64, "at most 1e6", epochs <= 1_000_000)?)
     }
 }
 
 pub(crate) fn check_batch(batch: usize, width: usize) -> Result<(), Error> {
-    check_setting("batch", batch as f64, "at least 1", batch > 0)?;
+    check_at_least_one("batch", batch)?;
     Ok(check_memory(batch, width.saturating_mul(4), "use a smaller batch")?)
 }

@@ -1,6 +1,7 @@
 use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
-use linalg_core::{Real, RowMatrix, View, dense, parallel, simd};
+use linalg_core::{Progress, Real, RowMatrix, View, dense, parallel, simd};
 
+use crate::compiled::compiled;
 use crate::error::Error;
 use crate::lateral::LateralNetwork;
 use crate::logistic::LogisticNetwork;
@@ -38,7 +39,10 @@ impl<T: Real> Autoencoder<T> {
     /// # Errors
     /// If the basis is empty, negative or not finite.
     pub fn from_basis<'a>(basis: impl Into<View<'a, T>>) -> Result<Self, Error> {
-        let basis = basis.into();
+        (compiled().adopt_basis)(basis.into())
+    }
+
+    pub(crate) fn adopt_basis(basis: View<'_, T>) -> Result<Self, Error> {
         let mut model = Nnsae::new(basis.nrows()).start(basis.ncols())?;
         model.check(basis, 0)?;
         if let Network::Lateral(network) = &mut model.0 {
@@ -102,9 +106,32 @@ impl<T: Real> Autoencoder<T> {
     /// # Errors
     /// If the number of columns is wrong, or a value is negative or not finite.
     pub fn partial_fit<'a>(&mut self, data: impl Into<View<'a, T>>) -> Result<(), Error> {
-        let data = data.into();
+        self.partial_fit_with_progress(data, Progress::default())
+    }
+
+    /// [`partial_fit`](Self::partial_fit), watched by `progress`.
+    ///
+    /// # Errors
+    /// Also if cancelled. The model then keeps the rows that were reported done.
+    pub fn partial_fit_with_progress<'a, 'p>(
+        &mut self,
+        data: impl Into<View<'a, T>>,
+        progress: impl Into<Progress<'p>>,
+    ) -> Result<(), Error> {
+        (compiled().follow)(self, data.into(), progress.into())
+    }
+
+    pub(crate) fn follow(
+        &mut self,
+        data: View<'_, T>,
+        progress: Progress<'_>,
+    ) -> Result<(), Error> {
         self.check(data, 0)?;
-        self.learn(data);
+        let (count, stride) = (data.nrows(), 1024usize.next_multiple_of(self.pace().0));
+        for first in (0..count).step_by(stride) {
+            progress.report("learning", first, count)?;
+            self.learn(data.rows(first..count.min(first + stride)));
+        }
         Ok(())
     }
 
@@ -113,7 +140,11 @@ impl<T: Real> Autoencoder<T> {
     /// # Errors
     /// As for [`partial_fit`](Self::partial_fit), or if the codes would not fit in memory.
     pub fn encode<'a>(&self, data: impl Into<View<'a, T>>) -> Result<RowMatrix<T>, Error> {
-        let (data, units) = (data.into(), self.units());
+        (compiled().codes)(self, data.into())
+    }
+
+    pub(crate) fn codes(&self, data: View<'_, T>) -> Result<RowMatrix<T>, Error> {
+        let units = self.units();
         check_memory(data.nrows(), units, "encode the rows in blocks")?;
         self.check(data, 0)?;
         let mut codes = RowMatrix::zeros(data.nrows(), units);
@@ -128,7 +159,10 @@ impl<T: Real> Autoencoder<T> {
     /// # Errors
     /// If the number of columns is not that of the units, or a value is negative or not finite.
     pub fn decode<'a>(&self, codes: impl Into<View<'a, T>>) -> Result<RowMatrix<T>, Error> {
-        let codes = codes.into();
+        (compiled().rebuild)(self, codes.into())
+    }
+
+    pub(crate) fn rebuild(&self, codes: View<'_, T>) -> Result<RowMatrix<T>, Error> {
         check_memory(codes.nrows(), self.inputs(), "decode the rows in blocks")?;
         samples::check(codes, self.units(), 1e4 * largest_input::<T>(), 0)?;
         let (weights, scale) = self.weights();
@@ -168,10 +202,30 @@ impl<T: Real> Autoencoder<T> {
     /// # Errors
     /// As for [`partial_fit`](Self::partial_fit), or if there are no rows.
     pub fn error<'a>(&self, data: impl Into<View<'a, T>>) -> Result<f64, Error> {
+        Ok(self.rms_error(data)?.powi(2))
+    }
+
+    /// The root of [`error`](Self::error). It is in the data's units, and so never out of range.
+    ///
+    /// # Errors
+    /// As for [`error`](Self::error).
+    pub fn rms_error<'a>(&self, data: impl Into<View<'a, T>>) -> Result<f64, Error> {
         let data = data.into();
         check_some("rows", data.nrows())?;
-        self.check(data, 0)?;
-        Ok(self.root_mean_error(data).powi(2))
+        (compiled().check)(self, data, 0)?;
+        Ok((compiled().root_mean_error)(self, data))
+    }
+
+    /// Checks a network that was loaded, and rebuilds what is not saved.
+    pub(crate) fn restore(network: Network<T>) -> Result<Self, Error> {
+        let mut model = Self(network);
+        check_some("units", model.units())?;
+        check_some("inputs", model.inputs())?;
+        match &mut model.0 {
+            Network::Lateral(network) => network.restore()?,
+            Network::Logistic(network) => network.check()?,
+        }
+        Ok(model)
     }
 
     pub(crate) fn root_mean_error(&self, data: View<'_, T>) -> f64 {
@@ -259,14 +313,7 @@ impl<T: Real> TryFrom<Network<T>> for Autoencoder<T> {
     type Error = Error;
 
     fn try_from(network: Network<T>) -> Result<Self, Error> {
-        let mut model = Self(network);
-        check_some("units", model.units())?;
-        check_some("inputs", model.inputs())?;
-        match &mut model.0 {
-            Network::Lateral(network) => network.restore()?,
-            Network::Logistic(network) => network.check()?,
-        }
-        Ok(model)
+        (compiled().restore)(network)
     }
 }
 

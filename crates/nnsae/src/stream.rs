@@ -2,6 +2,7 @@ use linalg_core::{Real, View};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+use crate::compiled::compiled;
 use crate::samples::Draw;
 use crate::training::train;
 use crate::{Autoencoder, Error, Fit, Nnsae};
@@ -35,12 +36,17 @@ impl<'a, T: Real> Stream<'a, T> {
         Self { settings, model, reservoir, capacity, passing: Vec::new(), seen: 0, rng }
     }
 
-    /// Takes the next rows. After an error the stream is as it was.
+    /// Takes the next rows. If they are refused, the stream is as it was.
     ///
     /// # Errors
-    /// As for [`Autoencoder::partial_fit`], with rows counted from the start of the stream.
+    /// As for [`Autoencoder::partial_fit`], with rows counted from the start of the stream. Also
+    /// if the settings' progress cancels it: the stream then keeps the rows that were reported done.
     pub fn push<'v>(&mut self, block: impl Into<View<'v, T>>) -> Result<(), Error> {
-        let (block, inputs) = (block.into(), self.model.inputs());
+        (compiled().take)(self, block.into())
+    }
+
+    pub(crate) fn take(&mut self, block: View<'_, T>) -> Result<(), Error> {
+        let (inputs, total) = (self.model.inputs(), self.seen + block.nrows());
         self.model.check(block, self.seen)?;
         let batch = 64usize.next_multiple_of(self.model.pace().0);
         let mut values = vec![T::default(); inputs];
@@ -58,6 +64,7 @@ impl<'a, T: Real> Stream<'a, T> {
             self.passing.extend_from_slice(&values);
             if self.passing.len() == batch * inputs {
                 self.learn_passing();
+                self.settings.progress.report("learning", self.seen, total)?;
             }
         }
         Ok(())
@@ -67,7 +74,11 @@ impl<'a, T: Real> Stream<'a, T> {
     ///
     /// # Errors
     /// If there were no rows, or the call is cancelled.
-    pub fn finish(mut self) -> Result<Fit<T>, Error> {
+    pub fn finish(self) -> Result<Fit<T>, Error> {
+        (compiled().conclude)(self)
+    }
+
+    pub(crate) fn conclude(mut self) -> Result<Fit<T>, Error> {
         self.learn_passing();
         let (rows, inputs) = (self.seen.min(self.capacity), self.model.inputs());
         train(&self.settings, self.model, View::of_rows(&self.reservoir, rows, inputs, inputs))

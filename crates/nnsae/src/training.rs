@@ -57,8 +57,7 @@ pub(crate) fn train<T: Real>(
         network.expect_repeats(None);
     }
     let convergence = Convergence { stop, iterations: history.errors.len(), residual };
-    let errors = history.errors.iter().map(|root| root * root).collect();
-    Ok(Fit { model, convergence, errors })
+    Ok(Fit { model, convergence, rms_errors: history.errors })
 }
 
 /// Serves the rows in random order.

@@ -6,6 +6,7 @@ use super::levels::{self, Level};
 use super::stft::{LONGEST_WINDOW, Stft};
 use super::wiener;
 use crate::error::Error;
+use crate::input::Input;
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::outputs::{Outputs, check_shape};
 use crate::iva::{Demixing, Iva, Model, Update};
@@ -110,12 +111,15 @@ impl<'a> Separator<'a> {
     /// # Errors
     /// If the waveform is not finite, silent or too short, a setting is out of range, there are
     /// fewer independent channels than sources, or it is cancelled.
-    pub fn separate<'b, T: Real>(
+    pub fn run<'b, T: Real>(
         &self,
         waveform: impl Into<View<'b, T>>,
         rate: f64,
     ) -> Result<Separation, Error> {
-        let waveform = waveform.into();
+        self.separate(Input::of(waveform), rate)
+    }
+
+    fn separate(&self, waveform: Input<'_>, rate: f64) -> Result<Separation, Error> {
         let (samples, channels) = (waveform.nrows(), waveform.ncols());
         let stft = self.transform(samples, channels, rate)?;
         let peak = waveform.largest_magnitude()?;
@@ -185,9 +189,9 @@ impl<'a> Separator<'a> {
     }
 
     /// Filters frame by frame, so that a long recording's spectrogram is never held.
-    fn filter<T: Real>(
+    fn filter(
         &self,
-        waveform: View<T>,
+        waveform: Input<'_>,
         levels: &[Level],
         stft: &Stft,
         filters: &Demixing,
@@ -212,13 +216,13 @@ fn fast_length(wanted: f64) -> usize {
 }
 
 /// Every frame of a short recording, and an even spread of those with sound in a long one.
-fn frames_to_fit<T: Real>(waveform: View<T>, stft: &Stft) -> Vec<usize> {
+fn frames_to_fit(waveform: Input<'_>, stft: &Stft) -> Vec<usize> {
     let mut frames: Vec<usize> = (0..stft.frames(waveform.nrows())).collect();
     if frames.len() > MOST_FRAMES {
         // The swing in the middle of each frame, which a constant offset does not affect.
         let swing = |&frame: &usize| {
             let start = (frame * stft.hop()).saturating_sub(stft.lead() / 2).max(1);
-            let step = |row, at| waveform[(row, at)].into() - waveform[(row - 1, at)].into();
+            let step = |row, at| waveform.get(row, at) - waveform.get(row - 1, at);
             let rows = (start..waveform.nrows().min(start + stft.hop())).step_by(7);
             rows.flat_map(|row| (0..waveform.ncols()).map(move |at| step(row, at).powi(2))).sum()
         };

@@ -11,6 +11,7 @@ use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
 use super::levels::Level;
 use crate::error::Error;
+use crate::input::{Input, either, widen};
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::{Complex, Spectrogram};
 
@@ -93,7 +94,10 @@ impl Stft {
         &self,
         waveform: impl Into<View<'a, T>>,
     ) -> Result<Spectrogram, Error> {
-        let waveform = waveform.into();
+        self.analyse_input(Input::of(waveform))
+    }
+
+    fn analyse_input(&self, waveform: Input<'_>) -> Result<Spectrogram, Error> {
         check_some("samples", waveform.nrows())?;
         if waveform.largest_magnitude()? * 4.0 * self.window.len() as f64 > f64::from(f32::MAX) {
             return Err(Error::Overflow("spectrogram"));
@@ -134,9 +138,9 @@ impl Stft {
     }
 
     /// Some frames of the spectrogram, with each channel at its level.
-    pub(super) fn analyse_frames<T: Real>(
+    pub(super) fn analyse_frames(
         &self,
-        waveform: View<T>,
+        waveform: Input<'_>,
         levels: &[Level],
         frames: &[usize],
     ) -> Result<Spectrogram, Error> {
@@ -151,9 +155,9 @@ impl Stft {
         Ok(spectrogram)
     }
 
-    pub(super) fn analyse_frame<T: Real>(
+    pub(super) fn analyse_frame(
         &self,
-        waveform: View<T>,
+        waveform: Input<'_>,
         levels: &[Level],
         frame: usize,
         Buffers { samples, spectrum, scratch }: &mut Buffers,
@@ -166,10 +170,9 @@ impl Stft {
         for (channel, (tiles, level)) in spectra.zip(levels).enumerate() {
             samples.fill(0.0);
             let inside = samples[padding..].iter_mut().zip(&self.window[padding..]);
-            for (at, (sample, window)) in (0..rows.ncols()).zip(inside) {
-                *sample =
-                    ((rows[(channel, at)].into() - level.offset) * level.gain) as f32 * window;
-            }
+            either!(rows, rows => for (at, (sample, window)) in (0..rows.ncols()).zip(inside) {
+                *sample = ((widen(rows[(channel, at)]) - level.offset) * level.gain) as f32 * window;
+            });
             self.forward
                 .process_with_scratch(samples, &mut spectrum[..bins], scratch)
                 .expect("the buffers were made for this transform");

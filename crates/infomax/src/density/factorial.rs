@@ -14,7 +14,7 @@ use super::Density;
 pub struct Factorial<F>(pub F);
 
 impl<F: Fn(f64) -> [f64; 3] + Sync> Density for Factorial<F> {
-    fn evaluate(&self, sources: &[f64], scores: &mut [f64], slopes: &mut [f64]) -> f64 {
+    fn evaluate(&self, _: usize, sources: &[f64], scores: &mut [f64], slopes: &mut [f64]) -> f64 {
         const LANES: usize = 16;
         let mut sums = [0.0; LANES];
         let outputs = scores.chunks_mut(LANES).zip(slopes.chunks_mut(LANES));
@@ -33,16 +33,6 @@ impl<F: Fn(f64) -> [f64; 3] + Sync> Density for Factorial<F> {
         );
         sums.iter().sum()
     }
-
-    fn evaluate_all(
-        &self,
-        _: usize,
-        sources: &[f64],
-        scores: &mut [f64],
-        slopes: &mut [f64],
-    ) -> f64 {
-        self.evaluate(sources, scores, slopes)
-    }
 }
 
 /// Independent sparse sources: -log q = √(u² + smoothing).
@@ -59,23 +49,19 @@ impl Default for Laplace {
 }
 
 impl Density for Laplace {
-    fn evaluate(&self, sources: &[f64], scores: &mut [f64], slopes: &mut [f64]) -> f64 {
+    fn evaluate(
+        &self,
+        width: usize,
+        sources: &[f64],
+        scores: &mut [f64],
+        slopes: &mut [f64],
+    ) -> f64 {
         let terms = |source: f64| {
             let size = (source * source + self.smoothing).sqrt();
             let inverse = size.recip();
             [size, source * inverse, self.smoothing * inverse.powi(3)]
         };
-        Factorial(terms).evaluate(sources, scores, slopes)
-    }
-
-    fn evaluate_all(
-        &self,
-        _: usize,
-        sources: &[f64],
-        scores: &mut [f64],
-        slopes: &mut [f64],
-    ) -> f64 {
-        self.evaluate(sources, scores, slopes)
+        Factorial(terms).evaluate(width, sources, scores, slopes)
     }
 }
 
@@ -87,27 +73,23 @@ pub struct Student {
 }
 
 impl Density for Student {
-    fn evaluate(&self, sources: &[f64], scores: &mut [f64], slopes: &mut [f64]) -> f64 {
+    fn evaluate(
+        &self,
+        width: usize,
+        sources: &[f64],
+        scores: &mut [f64],
+        slopes: &mut [f64],
+    ) -> f64 {
         let degrees = self.degrees;
         let terms = |source: f64| {
             let inverse = (degrees + source * source).recip();
             let weight = (degrees + 1.0) * inverse;
             [0.0, weight * source, weight * inverse * (degrees - source * source)]
         };
-        Factorial(terms).evaluate(sources, scores, slopes);
+        Factorial(terms).evaluate(width, sources, scores, slopes);
         // One logarithm serves a product of several terms.
         let term = |source: &f64| 1.0 + source * source / degrees;
         let logs = sources.chunks(8).map(|some| some.iter().map(term).product::<f64>().ln());
         (degrees + 1.0) / 2.0 * logs.sum::<f64>()
-    }
-
-    fn evaluate_all(
-        &self,
-        _: usize,
-        sources: &[f64],
-        scores: &mut [f64],
-        slopes: &mut [f64],
-    ) -> f64 {
-        self.evaluate(sources, scores, slopes)
     }
 }

@@ -73,7 +73,7 @@ pub(super) struct Group {
     pub(super) power: f64,
 }
 
-/// As [`Density::evaluate_all`](super::Density::evaluate_all). A source in no group scores 0.
+/// As [`Density::evaluate`](super::Density::evaluate). A source in no group scores 0.
 pub(super) fn evaluate(
     groups: &[Group],
     width: usize,

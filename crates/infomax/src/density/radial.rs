@@ -118,15 +118,11 @@ impl Hypergraph {
 macro_rules! density_of_groups {
     ($name:ty) => {
         impl Density for $name {
-            fn evaluate(&self, sources: &[f64], score: &mut [f64], slope: &mut [f64]) -> f64 {
-                self.evaluate_all(self.dimension, sources, score, slope)
-            }
-
             fn dimension(&self) -> Option<usize> {
                 Some(self.dimension)
             }
 
-            fn evaluate_all(
+            fn evaluate(
                 &self,
                 width: usize,
                 sources: &[f64],

@@ -1,11 +1,12 @@
 //! What tells one component from another.
 
-use linalg_core::checks::{check_length, check_some};
+use linalg_core::checks::check_some;
 use linalg_core::{Real, RowMatrix, View, parallel, simd};
 
 use super::{Ica, Unmixing};
 use crate::error::Error;
-use crate::layer::{highpass, map_rows};
+use crate::input::Input;
+use crate::layer::{apply, highpass};
 
 impl Ica<'_> {
     /// The sources as a fit with these settings saw them: high-passed, if it was.
@@ -17,19 +18,32 @@ impl Ica<'_> {
         model: &Unmixing,
         data: impl Into<View<'v, T>>,
     ) -> Result<RowMatrix<f32>, Error> {
-        let data = data.into();
+        self.filtered_sources(model, Input::of(data))
+    }
+
+    fn filtered_sources(&self, model: &Unmixing, data: Input<'_>) -> Result<RowMatrix<f32>, Error> {
         self.check(data.ncols())?;
         check_some("samples", data.nrows())?;
-        check_length("columns", data.ncols(), model.mean().len())?;
-        let mut sources = map_rows(data, model.mean(), model.unmixing(), &[]);
-        if let Some((cutoff, rate)) = self.highpass {
-            highpass(&mut sources, cutoff / rate);
-        }
+        let mut sources = apply(data, model.mean(), model.unmixing(), &[])?;
+        self.filter(&mut sources)?;
         if !sources.as_slice().iter().fold(true, |all, value: &f32| all & value.is_finite()) {
-            data.largest_magnitude()?;
             return Err(Error::Overflow("result"));
         }
         Ok(sources)
+    }
+
+    /// Applies the fit's high-pass filter, if it has one, to each column in place. On the result of
+    /// [`Unmixing::transform`] it gives [`fitted_sources`](Self::fitted_sources) without a copy.
+    ///
+    /// # Errors
+    /// If there are no rows, or a setting is out of range.
+    pub fn filter(&self, sources: &mut RowMatrix<f32>) -> Result<(), Error> {
+        self.check(self.start.map_or(sources.ncols(), |start| start.ncols()))?;
+        check_some("samples", sources.nrows())?;
+        if let Some((cutoff, rate)) = self.highpass {
+            highpass(sources, cutoff / rate);
+        }
+        Ok(())
     }
 }
 
@@ -39,7 +53,10 @@ impl Ica<'_> {
 /// # Errors
 /// If there are no rows, or a value or its fourth power is not finite.
 pub fn kurtosis<'a, T: Real>(sources: impl Into<View<'a, T>>) -> Result<Vec<f64>, Error> {
-    let sources = sources.into();
+    excess_kurtosis(Input::of(sources))
+}
+
+fn excess_kurtosis(sources: Input<'_>) -> Result<Vec<f64>, Error> {
     let (count, width) = (sources.nrows(), sources.ncols());
     check_some("samples", count)?;
     // Powers are taken about the first row, so that a large mean cancels nothing.

@@ -9,10 +9,10 @@ use linalg_core::checks::{check_length, check_positive, check_setting, check_som
 use linalg_core::{Convergence, Progress, Real, View};
 use nalgebra::DMatrix;
 pub use unmixing::Unmixing;
-pub(crate) use unmixing::apply;
 
 use crate::Density;
 use crate::error::Error;
+use crate::input::Input;
 use crate::layer::Whitening;
 
 /// How the likelihood is maximised.
@@ -183,7 +183,10 @@ impl<'a> Ica<'a> {
     /// If a value is not finite, there are no more samples than channels, no channel changes, the
     /// rank is below the components asked for, a setting is out of range, or the call is cancelled.
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<IcaFit, Error> {
-        let data = data.into();
+        self.fit_input(Input::of(data))
+    }
+
+    fn fit_input(&self, data: Input<'_>) -> Result<IcaFit, Error> {
         let components = self.check(data.ncols())?;
         let cutoff = self.highpass.map(|(cutoff, rate)| cutoff / rate);
         let (whitening, white) = Whitening::of(data, components, cutoff)?;

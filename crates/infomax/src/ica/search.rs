@@ -16,7 +16,7 @@ const STRIDES: [usize; 10] = [251, 127, 61, 31, 17, 13, 11, 7, 5, 3];
 
 impl Sources {
     /// The shapes of peaky and of flat sources.
-    pub(crate) fn shapes(self) -> (Shape, Shape) {
+    fn shapes(self) -> (Shape, Shape) {
         match self {
             Self::Adaptive => (Shape::COSH, Shape::FLAT),
             Self::Extended => (Shape { linear: 1.0, gain: 1.0 }, Shape::FLAT),
@@ -103,8 +103,8 @@ impl<'a> Ica<'a> {
             rough.freedom = problem.freedom;
             limits(1.0).minimize(&mut rough)?;
         }
-        if let (Score::Tanh(shapes), (peaky, flat)) = (&rough.score, self.sources.shapes()) {
-            problem.score = Score::Tanh(shapes.recast(peaky, flat));
+        if let Score::Tanh(shapes) = rough.score {
+            problem.score = Score::Tanh(shapes.unsettled());
         }
         // A share that missed a rare source says nothing of that source's scale.
         for mut row in rough.unmixing.row_iter_mut() {

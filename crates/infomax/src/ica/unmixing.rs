@@ -1,10 +1,10 @@
-use crate::CoreError;
-use linalg_core::checks::{check_length, check_some};
-use linalg_core::{Real, RowMatrix, View, simd};
+use crate::input::Input;
+use linalg_core::checks::{check_index, check_length, check_some};
+use linalg_core::{Real, RowMatrix, View};
 use nalgebra::DMatrix;
 
 use crate::error::Error;
-use crate::layer::{Whitening, map_rows};
+use crate::layer::{Whitening, apply};
 
 /// Channels as linear mixtures of sources: x = mixing × sources + mean, in the channels' own units.
 ///
@@ -28,7 +28,10 @@ impl Unmixing {
     /// # Errors
     /// If the shapes differ, a value is not finite, or the rows are not independent.
     pub fn new<'a>(unmixing: impl Into<View<'a, f64>>, mean: &[f64]) -> Result<Self, Error> {
-        let unmixing = unmixing.into();
+        Self::inverting(unmixing.into(), mean)
+    }
+
+    fn inverting(unmixing: View<'_, f64>, mean: &[f64]) -> Result<Self, Error> {
         let size = unmixing.largest_magnitude()?;
         let unmixing = RowMatrix::<f64>::from_view(unmixing).to_matrix();
         check_some("components", unmixing.len())?;
@@ -140,7 +143,7 @@ impl Unmixing {
         &self,
         data: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        apply(data.into(), &self.mean, &self.unmixing, &[])
+        apply(Input::of(data), &self.mean, &self.unmixing, &[])
     }
 
     /// The channels that each row of sources makes.
@@ -151,7 +154,7 @@ impl Unmixing {
         &self,
         sources: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        apply(sources.into(), &[], &self.mixing, &self.mean)
+        apply(Input::of(sources), &[], &self.mixing, &self.mean)
     }
 
     /// The channels without these components. All else stays, even what no component describes.
@@ -163,44 +166,17 @@ impl Unmixing {
         data: impl Into<View<'a, T>>,
         components: &[usize],
     ) -> Result<RowMatrix<T>, Error> {
+        apply(Input::of(data), &self.mean, &self.without(components)?, &self.mean)
+    }
+
+    /// The map of centred channels that takes out these components.
+    fn without(&self, components: &[usize]) -> Result<DMatrix<f64>, Error> {
         let (count, channels) = (self.components(), self.mean.len());
-        if let Some(&component) = components.iter().find(|&&component| component >= count) {
-            return Err(CoreError::NoSuch { what: "component", index: component, count }.into());
-        }
+        components.iter().try_for_each(|&component| check_index("component", component, count))?;
         let removed: Vec<usize> = (0..count).filter(|index| components.contains(index)).collect();
         let projection = self.mixing.select_columns(&removed) * self.unmixing.select_rows(&removed);
-        apply(
-            data.into(),
-            &self.mean,
-            &(DMatrix::identity(channels, channels) - projection),
-            &self.mean,
-        )
+        Ok(DMatrix::identity(channels, channels) - projection)
     }
-}
-
-pub(crate) fn apply<T: Real>(
-    data: View<'_, T>,
-    center: &[f64],
-    matrix: &DMatrix<f64>,
-    offset: &[f64],
-) -> Result<RowMatrix<T>, Error> {
-    check_length("columns", data.ncols(), matrix.ncols())?;
-    let mapped = map_rows(data, center, matrix, offset);
-    // Any value that is not finite spreads to its whole row, so the input need not be read twice.
-    let is_finite = simd::vectorized(
-        #[inline(always)]
-        || {
-            mapped
-                .as_slice()
-                .iter()
-                .fold(true, |all, &value: &T| all & (value * T::default() == T::default()))
-        },
-    );
-    if is_finite {
-        return Ok(mapped);
-    }
-    data.largest_magnitude()?;
-    Err(Error::Overflow("result"))
 }
 
 #[cfg(feature = "serde")]

@@ -3,6 +3,7 @@
 //!
 //! For a recording, [`audio::Separator`](crate::audio::Separator) makes every choice.
 
+mod couplings;
 mod demixing;
 pub(crate) mod lanes;
 mod low_rank;
@@ -14,6 +15,7 @@ mod sweep;
 mod tile;
 mod update;
 
+pub use couplings::{ConditionalBins, ConditionalBinsFit, Couplings};
 pub use demixing::Demixing;
 use lanes::LANES;
 use linalg_core::checks::{check_positive, check_setting};
@@ -234,4 +236,30 @@ pub fn complex_ica(samples: &DMatrix<Complex>) -> Result<DMatrix<Complex>, Error
     let centred = |frame: usize, _, channel: usize| samples[(frame, channel)] - means[channel];
     let mixture = Spectrogram::from_fn(frames, 1, channels, centred)?;
     Ok(Iva::new().model(Model::Laplace).max_iterations(500).fit(&mixture)?.model.matrix(0))
+}
+
+/// The sources that [`complex_ica`] finds in `samples` of any scale, each with variance 1.
+///
+/// # Errors
+/// As for [`complex_ica`].
+pub fn complex_sources(
+    samples: &DMatrix<nalgebra::Complex<f64>>,
+) -> Result<DMatrix<Complex>, Error> {
+    // Single precision holds neither a far scale nor a large mean.
+    let mut centred = samples.clone();
+    for mut channel in centred.column_iter_mut() {
+        let sizes = channel.iter().map(|value| value.re.abs().max(value.im.abs()));
+        let peak = sizes.fold(f64::MIN_POSITIVE, f64::max);
+        if channel.iter().all(|value| value.is_finite()) {
+            channel.unscale_mut(peak);
+            channel.add_scalar_mut(-channel.mean());
+        }
+    }
+    let centred = centred.map(|value| Complex::new(value.re as f32, value.im as f32));
+    let mut sources = &centred * complex_ica(&centred)?.transpose();
+    for mut source in sources.column_iter_mut() {
+        let deviation = source.norm() / (source.len() as f32).sqrt();
+        source.unscale_mut(deviation.max(f32::MIN_POSITIVE));
+    }
+    Ok(sources)
 }

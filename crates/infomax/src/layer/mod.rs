@@ -3,6 +3,7 @@
 
 mod gradient;
 mod highpass;
+mod map;
 mod pass;
 mod picard;
 mod rounding;
@@ -11,7 +12,8 @@ mod whiten;
 
 pub(crate) use gradient::{descend, descend_stochastically, natural_step};
 pub(crate) use highpass::highpass;
+pub(crate) use map::{apply, map_rows};
 pub(crate) use pass::{Moments, Precision, Score};
 pub(crate) use picard::{Freedom, Picard, Problem, log_abs_det};
 pub(crate) use tanh::{Shape, Shapes};
-pub(crate) use whiten::{Whitening, map_rows};
+pub(crate) use whiten::Whitening;

@@ -178,7 +178,7 @@ impl<'a, T: Real> Worker<'a, T> {
             Kernel::Given(density) => {
                 let [sources, scores, slopes] = [&mut *sources, scores, slopes]
                     .map(|values| bytemuck::cast_slice_mut(&mut values[..rows * width]));
-                let energy = density.evaluate_all(width, sources, scores, slopes);
+                let energy = density.evaluate(width, sources, scores, slopes);
                 for (sources, slopes) in sources.chunks_exact(width).zip(slopes.chunks_exact(width))
                 {
                     self.sums.slopes.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);

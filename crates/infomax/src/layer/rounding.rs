@@ -1,7 +1,7 @@
 //! How finely a channel was stored. Channels that sum to zero no longer quite do once they are
 //! rounded, and that noise must not count as a source.
 
-use linalg_core::{Real, View};
+use crate::input::Input;
 
 const SAMPLES: usize = 2048;
 /// A signal with fewer levels than this among its largest values is discrete, not rounded.
@@ -10,12 +10,12 @@ const LEAST_LEVELS: usize = 16;
 const JITTER: f64 = 1.05;
 
 /// The variance that rounding added to each channel, as a share of the channel's own.
-pub(super) fn rounding_shares<T: Real>(data: View<'_, T>, deviations: &[f64]) -> Vec<f64> {
+pub(super) fn rounding_shares(data: Input<'_>, deviations: &[f64]) -> Vec<f64> {
     let (count, channels) = (data.nrows().min(SAMPLES), data.ncols());
     let mut columns = vec![Vec::with_capacity(count); channels];
     for index in 0..count {
         for (channel, column) in columns.iter_mut().enumerate() {
-            column.push(data[(index * data.nrows() / count, channel)].into());
+            column.push(data.get(index * data.nrows() / count, channel));
         }
     }
     let share = |(mut values, deviation): (Vec<f64>, &f64)| {

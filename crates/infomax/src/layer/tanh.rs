@@ -13,7 +13,6 @@ const MOST_CHANGES: usize = 3;
 
 /// -log q(u) = `linear` u²/2 + `gain` log cosh u.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Shape {
     pub(crate) linear: f64,
     pub(crate) gain: f64,
@@ -26,7 +25,6 @@ impl Shape {
 
 /// Each source's shape, and the two between which it may change.
 #[derive(Debug, Clone)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Shapes {
     pub(crate) each: Vec<Shape>,
     peaky: Shape,
@@ -39,10 +37,10 @@ impl Shapes {
         Self { each: vec![peaky; sources], peaky, flat, changes: vec![0; sources] }
     }
 
-    /// Other shapes for the same peaky and flat sources, which may all change again.
-    pub(crate) fn recast(&self, peaky: Shape, flat: Shape) -> Self {
-        let each = self.each.iter().map(|&shape| if shape == self.peaky { peaky } else { flat });
-        Self { each: each.collect(), ..Self::new(self.each.len(), peaky, flat) }
+    /// The same shapes, which may all change again.
+    pub(crate) fn unsettled(mut self) -> Self {
+        self.changes.fill(0);
+        self
     }
 
     /// ⟨sech² u⟩⟨u²⟩ - ⟨u tanh u⟩, which is positive for a peaky source and negative for a flat one.

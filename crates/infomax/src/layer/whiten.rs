@@ -2,15 +2,16 @@
 
 use linalg_core::checks::{check_memory, check_some};
 use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::{Real, RowMatrix, View, parallel, simd};
+use linalg_core::{RowMatrix, View, parallel, simd};
 use nalgebra::DMatrix;
 
 use super::highpass::highpass;
+use super::map::{BLOCK_ROWS, centered, map_rows};
 use super::picard::product;
 use super::rounding::rounding_shares;
 use crate::error::Error;
+use crate::input::Input;
 
-const BLOCK_ROWS: usize = 256;
 /// With each channel at variance 1, less than this is arithmetic's noise, or `f32`'s.
 const LEAST_VARIANCE: f64 = 1e-10;
 /// What a covariance can still resolve, for a caller who insists on a number of components.
@@ -31,8 +32,8 @@ pub(crate) struct Whitening {
 impl Whitening {
     /// The map, and the white samples. It keeps the leading `components` of the channels'
     /// correlations, or all that are above the noise, after a high-pass filter if there is a `cutoff`.
-    pub(crate) fn of<T: Real>(
-        data: View<'_, T>,
+    pub(crate) fn of(
+        data: Input<'_>,
         components: Option<usize>,
         cutoff: Option<f64>,
     ) -> Result<(Self, RowMatrix<f32>), Error> {
@@ -74,12 +75,12 @@ impl Whitening {
         scales: &[f64],
         components: usize,
     ) -> Result<RowMatrix<f32>, Error> {
-        let (mean, spreads) = (mean_and_spread(signals.view())?.0, vec![1.0; signals.ncols()]);
+        let (mean, spreads) = (mean_and_spread(Input::of(&signals))?.0, vec![1.0; signals.ncols()]);
         let colorer = DMatrix::from_fn(scales.len(), signals.ncols(), |channel, component| {
             self.colorer[(channel, component)] * inverse(scales[channel])
         });
         let filtered = product(
-            &product(&colorer, &covariance(signals.view(), &mean, &spreads)),
+            &product(&colorer, &covariance(Input::of(&signals), &mean, &spreads)),
             &colorer.transpose(),
         );
         let correlation = Correlation::new(filtered, scales);
@@ -89,65 +90,20 @@ impl Whitening {
         (self.whitener, self.colorer) = (whitener, colorer);
         let width = signals.ncols();
         if components < width {
-            return Ok(map_rows(signals.view(), &mean, &change, &[]));
+            return Ok(map_rows(Input::of(&signals), &mean, &change, &[]));
         }
         // In place, because a long recording has no room for a third copy.
         signals.for_each_block(BLOCK_ROWS, usize::MAX, |_, block| {
             let rows = View::of_rows(block, block.len() / width, width, width);
-            let white = map_rows::<f32, f32>(rows, &mean, &change, &[]);
+            let white = map_rows::<f32>(Input::of(rows), &mean, &change, &[]);
             block.copy_from_slice(white.as_slice());
         });
         Ok(signals)
     }
 }
 
-/// `matrix` (x - `center`) + `offset` for each row x, worked out in `f64`. An empty centre or offset
-/// stands for zeros.
-pub(crate) fn map_rows<T: Real, U: Real>(
-    data: View<'_, T>,
-    center: &[f64],
-    matrix: &DMatrix<f64>,
-    offset: &[f64],
-) -> RowMatrix<U> {
-    let width = matrix.nrows();
-    let mut mapped = RowMatrix::zeros(data.nrows(), width);
-    mapped.for_each_block(BLOCK_ROWS, data.nrows() * (matrix.len() + 64), |first, block| {
-        let centered = centered(data.rows(first..first + block.len() / width), center, &[]);
-        let mut exact = offset.repeat(centered.nrows());
-        exact.resize(block.len(), 0.0);
-        dense::multiply_add(
-            &mut exact,
-            width,
-            1.0,
-            centered.view(),
-            View::from(matrix).transpose(),
-        );
-        simd::vectorized(
-            #[inline(always)]
-            || block.iter_mut().zip(exact).for_each(|(value, exact)| *value = U::nearest(exact)),
-        );
-    });
-    mapped
-}
-
-fn centered<T: Real>(data: View<'_, T>, center: &[f64], factors: &[f64]) -> RowMatrix {
-    let mut block = RowMatrix::zeros(data.nrows(), data.ncols());
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            for row in 0..data.nrows() {
-                let values = block.row_mut(row);
-                data.copy_row(row, values);
-                values.iter_mut().zip(center).for_each(|(value, center)| *value -= center);
-                values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
-            }
-        },
-    );
-    block
-}
-
 /// Each channel's mean, and half its range: 0 if that is within rounding.
-fn mean_and_spread<T: Real>(data: View<'_, T>) -> Result<(Vec<f64>, Vec<f64>), Error> {
+fn mean_and_spread(data: Input<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
     let (count, channels) = (data.nrows(), data.ncols());
     let start = || [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|value| vec![value; channels]);
     let parts =
@@ -190,13 +146,13 @@ fn mean_and_spread<T: Real>(data: View<'_, T>) -> Result<(Vec<f64>, Vec<f64>), E
         if half > 1e305 || (half > 0.0 && half < 1e-303) {
             return Err(Error::Overflow("scale of a channel"));
         }
-        *spread = if half > 2.0 * T::EPSILON * means[channel].abs() { half } else { 0.0 };
+        *spread = if half > 2.0 * data.epsilon() * means[channel].abs() { half } else { 0.0 };
     }
     Ok((means, spreads))
 }
 
 /// That of the channels divided by their `spreads`.
-fn covariance<T: Real>(data: View<'_, T>, mean: &[f64], spreads: &[f64]) -> DMatrix<f64> {
+fn covariance(data: Input<'_>, mean: &[f64], spreads: &[f64]) -> DMatrix<f64> {
     let factors: Vec<f64> = spreads.iter().map(|&spread| inverse(spread)).collect();
     let block = |rows| centered(data.rows(rows), mean, &factors);
     dense::cross_product(data.nrows(), data.ncols(), &block).to_matrix() / data.nrows() as f64

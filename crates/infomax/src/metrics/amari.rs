@@ -1,5 +1,4 @@
-use crate::CoreError;
-use linalg_core::checks::{check_length, check_some};
+use linalg_core::checks::{check_index, check_length, check_some};
 use linalg_core::{RowMatrix, View, dense};
 use nalgebra::DMatrix;
 
@@ -30,9 +29,7 @@ pub fn block_amari_distance<'a, 'b>(
 ) -> Result<f64, Error> {
     let gains = gains(unmixing.into(), mixing.into())?;
     for (groups, count) in [(found, gains.nrows()), (truth, gains.ncols())] {
-        if let Some(&component) = groups.iter().flatten().find(|&&source| source >= count) {
-            return Err(CoreError::NoSuch { what: "component", index: component, count }.into());
-        }
+        groups.iter().flatten().try_for_each(|&source| check_index("component", source, count))?;
     }
     let norm = |i: usize, j: usize| gains.select_rows(&found[i]).select_columns(&truth[j]).norm();
     distance(&DMatrix::from_fn(found.len(), truth.len(), norm))

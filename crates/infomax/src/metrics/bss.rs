@@ -11,6 +11,7 @@ use nalgebra::DMatrix;
 use super::assignment::best_assignment;
 use super::correlation::correlations;
 use crate::error::Error;
+use crate::input::Input;
 
 /// Added in turn to the diagonal, until the delayed references are independent within rounding.
 const LOADINGS: [f64; 4] = [0.0, 1e-13, 1e-11, 1e-9];
@@ -69,8 +70,12 @@ impl BssEval {
         references: impl Into<View<'a, T>>,
         taps: usize,
     ) -> Result<Self, Error> {
+        Self::prepare(Input::of(references), taps)
+    }
+
+    fn prepare(references: Input<'_>, taps: usize) -> Result<Self, Error> {
         check_some("taps", taps)?;
-        let references = unit_signals("reference", references.into())?;
+        let references = unit_signals("reference", references)?;
         let count = references.nrows();
         let order = count.saturating_mul(taps);
         check_memory(order, order.saturating_mul(2), "use fewer sources or taps")?;
@@ -97,7 +102,11 @@ impl BssEval {
         &self,
         estimates: impl Into<View<'a, T>>,
     ) -> Result<Vec<Quality>, Error> {
-        let (estimates, count) = (estimates.into(), self.alone.len());
+        self.score_input(Input::of(estimates))
+    }
+
+    fn score_input(&self, estimates: Input<'_>) -> Result<Vec<Quality>, Error> {
+        let count = self.alone.len();
         check_length("samples in the estimates", estimates.nrows(), self.references.ncols())?;
         let offered = estimates.ncols();
         check_length("estimates", offered.min(count), count)?;
@@ -123,14 +132,14 @@ impl BssEval {
 }
 
 /// Each column as a row of energy 1.
-fn unit_signals<T: Real>(what: &'static str, table: View<'_, T>) -> Result<RowMatrix, Error> {
+fn unit_signals(what: &'static str, table: Input<'_>) -> Result<RowMatrix, Error> {
     let (samples, channels) = (table.nrows(), table.ncols());
     check_some("signals", channels)?;
     if samples < channels {
         return Err(Error::TooFewSamples { samples, channels });
     }
     table.largest_magnitude()?;
-    let mut signals = RowMatrix::<f64>::from_view(table.transpose());
+    let mut signals = table.transpose().to_rows();
     for column in 0..channels {
         let peak = signals.view().rows(column..column + 1).largest_magnitude()?;
         if peak < f64::MIN_POSITIVE {

@@ -7,6 +7,7 @@ use nalgebra::DMatrix;
 use super::design::Data;
 use super::{Regression, tails};
 use crate::error::Error;
+use crate::input::Input;
 use crate::layer::{Freedom, Picard, Problem, Score, map_rows};
 
 const MOST_ROUNDS: usize = 24;
@@ -88,7 +89,10 @@ impl<'a> Conditional<'a> {
         inputs: impl Into<View<'v, T>>,
         outputs: impl Into<View<'w, U>>,
     ) -> Result<ConditionalFit, Error> {
-        let (inputs, outputs) = (inputs.into(), outputs.into());
+        self.fit_input(Input::of(inputs), Input::of(outputs))
+    }
+
+    fn fit_input(&self, inputs: Input<'_>, outputs: Input<'_>) -> Result<ConditionalFit, Error> {
         self.check(inputs, outputs)?;
         let (count, width) = (outputs.nrows(), outputs.ncols());
         let data = Data::new(inputs, outputs)?;
@@ -125,7 +129,7 @@ impl<'a> Conditional<'a> {
             let mut is_settled = rows.amax() < 100.0 && is_over;
             if self.degrees.is_none() && !is_last && rows.amax() < 100.0 {
                 is_settled &=
-                    !model.revise_tails(&map_rows(samples.view(), &[], &rows, &[]), least);
+                    !model.revise_tails(&map_rows(Input::of(&samples), &[], &rows, &[]), least);
             }
             if is_settled || is_last {
                 let stop = if is_settled { convergence.stop } else { Stop::IterationLimit };
@@ -139,11 +143,7 @@ impl<'a> Conditional<'a> {
         }
     }
 
-    fn check<T: Real, U: Real>(
-        &self,
-        inputs: View<'_, T>,
-        outputs: View<'_, U>,
-    ) -> Result<(), Error> {
+    fn check(&self, inputs: Input<'_>, outputs: Input<'_>) -> Result<(), Error> {
         check_positive("tolerance", self.tolerance)?;
         self.degrees.into_iter().try_for_each(tails::check_degrees)?;
         check_some("inputs", inputs.ncols())?;

@@ -1,7 +1,8 @@
 //! The samples of a regression, and the least-squares fit from which it starts.
 
 use crate::CoreError;
-use linalg_core::{Real, RowMatrix, View, dense};
+use crate::input::Input;
+use linalg_core::{RowMatrix, dense};
 use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -16,8 +17,8 @@ const DITHER: f64 = 1e-13;
 /// A sample further out than this pulls no harder, so it is drawn in to fit an `f32`.
 const FARTHEST: f64 = 1e12;
 
-pub(super) struct Data<'a, T> {
-    inputs: View<'a, T>,
+pub(super) struct Data<'a> {
+    inputs: Input<'a>,
     /// With the dither.
     outputs: RowMatrix,
     center: Vec<f64>,
@@ -26,8 +27,8 @@ pub(super) struct Data<'a, T> {
     pub(super) design: RowMatrix<f32>,
 }
 
-impl<'a, T: Real> Data<'a, T> {
-    pub(super) fn new<U: Real>(inputs: View<'a, T>, outputs: View<'_, U>) -> Result<Self, Error> {
+impl<'a> Data<'a> {
+    pub(super) fn new(inputs: Input<'a>, outputs: Input<'_>) -> Result<Self, Error> {
         let (count, columns) = (inputs.nrows(), inputs.ncols());
         let (center, whitener, white) = match Whitening::of(inputs, None, None) {
             Ok((whitening, white)) => (whitening.mean, whitening.whitener, white),
@@ -40,8 +41,7 @@ impl<'a, T: Real> Data<'a, T> {
         let rank = white.ncols();
         let design =
             RowMatrix::from_fn(count, rank + 1, |i, j| if j < rank { white[(i, j)] } else { 1.0 });
-        let (mut outputs, mut rng) =
-            (RowMatrix::<f64>::from_view(outputs), ChaCha8Rng::seed_from_u64(0));
+        let (mut outputs, mut rng) = (outputs.to_rows(), ChaCha8Rng::seed_from_u64(0));
         for column in 0..outputs.ncols() {
             let sizes = (0..count).map(|row| outputs[(row, column)].abs());
             let mut sizes: Vec<f64> = sizes.filter(|&size| size > 0.0).collect();
@@ -65,11 +65,11 @@ impl<'a, T: Real> Data<'a, T> {
         let design = RowMatrix::<f64>::from_view(self.design.view());
         // The design is orthogonal to the digits of an `f32`, and each pass gains as many.
         for _ in 0..3 {
-            let residuals = model.residuals(self.inputs, self.outputs.view());
+            let residuals = model.residuals(self.inputs, Input::of(&self.outputs));
             let sums = dense::multiply(residuals.view().transpose(), design.view());
             self.add(&mut model, &(sums.to_matrix() / count as f64));
         }
-        let mut residuals = model.residuals(self.inputs, self.outputs.view()).to_matrix();
+        let mut residuals = model.residuals(self.inputs, Input::of(&self.outputs)).to_matrix();
         let sizes = residuals.compress_rows_tr(|column| column.amax());
         residuals.column_iter_mut().zip(&sizes).for_each(|(mut column, &size)| column /= size);
         let mut root = residuals.qr().r().transpose() / (count as f64).sqrt();
@@ -91,7 +91,7 @@ impl<'a, T: Real> Data<'a, T> {
     /// The design, and beside it the model's sources of noise.
     pub(super) fn samples(&self, model: &Regression) -> RowMatrix<f32> {
         let (sources, frozen) =
-            (model.sources(self.inputs, self.outputs.view()), self.design.ncols());
+            (model.sources(self.inputs, Input::of(&self.outputs)), self.design.ncols());
         let mut samples = RowMatrix::zeros(sources.nrows(), frozen + sources.ncols());
         for row in 0..sources.nrows() {
             let (design, noise) = samples.row_mut(row).split_at_mut(frozen);

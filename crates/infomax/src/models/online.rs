@@ -3,8 +3,9 @@
 use std::f64::consts::SQRT_2;
 
 use crate::CoreError;
+use crate::input::Input;
 use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
-use linalg_core::{Real, RowMatrix, View, dense};
+use linalg_core::{Progress, Real, RowMatrix, View, dense};
 use nalgebra::{DMatrix, DVector};
 
 use super::turns::Turns;
@@ -30,7 +31,7 @@ const FLAT: Shape = Shape { linear: 1.0, gain: -2.0 };
 /// let mut stream = OnlineIca::new(2);
 /// for first in (0..2000).step_by(100) {
 ///     let waves = DMatrix::from_fn(100, 2, |row, j| ((first + row) as f64 / [7.0, 3.1][j]).sin());
-///     stream.update(&(waves * DMatrix::from_row_slice(2, 2, &[1.0, 0.5, 0.3, 1.0])))?;
+///     stream.partial_fit(&(waves * DMatrix::from_row_slice(2, 2, &[1.0, 0.5, 0.3, 1.0])))?;
 /// }
 /// assert_eq!(stream.model()?.components(), 2);
 /// # Ok::<(), infomax::Error>(())
@@ -75,12 +76,34 @@ impl OnlineIca {
     /// # Errors
     /// If a setting or the number of columns is wrong, or a value is not finite: then nothing is
     /// learnt. Also if a batch fit fails, as for [`Ica::fit`].
-    pub fn update<'a, T: Real>(&mut self, samples: impl Into<View<'a, T>>) -> Result<(), Error> {
-        let (samples, channels) = (samples.into(), self.channels);
+    pub fn partial_fit<'a, T: Real>(
+        &mut self,
+        samples: impl Into<View<'a, T>>,
+    ) -> Result<(), Error> {
+        self.take(Input::of(samples), Progress::default())
+    }
+
+    /// [`partial_fit`](Self::partial_fit), watched by `progress`.
+    ///
+    /// # Errors
+    /// Also if cancelled. The stream then keeps the samples that were reported done.
+    pub fn partial_fit_with_progress<'a, 'p, T: Real>(
+        &mut self,
+        samples: impl Into<View<'a, T>>,
+        progress: impl Into<Progress<'p>>,
+    ) -> Result<(), Error> {
+        self.take(Input::of(samples), progress.into())
+    }
+
+    fn take(&mut self, samples: Input<'_>, progress: Progress<'_>) -> Result<(), Error> {
+        let channels = self.channels;
         self.check()?;
         check_length("columns", samples.ncols(), channels)?;
         samples.largest_magnitude()?;
         for row in 0..samples.nrows() {
+            if row.is_multiple_of(16 * BLOCK) {
+                progress.report("unmixing", row, samples.nrows())?;
+            }
             let filled = self.pending.len();
             self.pending.resize(filled + channels, 0.0);
             samples.copy_row(row, &mut self.pending[filled..]);
@@ -152,7 +175,7 @@ impl Tracker {
     fn new(samples: View<'_, f64>) -> Result<Self, Error> {
         let base = Ica::new().tolerance(1e-3).max_iterations(100).fit(samples)?.model;
         let width = base.components();
-        let white: RowMatrix<f32> = map_rows(samples, base.mean(), base.unmixing(), &[]);
+        let white: RowMatrix<f32> = map_rows(Input::of(samples), base.mean(), base.unmixing(), &[]);
         // Nearer than 1 to the scales at which the shapes settle.
         let transform = DMatrix::identity(width, width) * 1.4;
         let shapes = Shapes::new(width, Shape::COSH, FLAT);
@@ -175,7 +198,8 @@ impl Tracker {
     /// Returns false if the batch fit no longer describes the stream.
     fn step(&mut self, block: View<'_, f64>, rate: f64) -> bool {
         let width = self.mean.len();
-        let sources: RowMatrix = map_rows(block, self.base.mean(), self.base.unmixing(), &[]);
+        let sources: RowMatrix =
+            map_rows(Input::of(block), self.base.mean(), self.base.unmixing(), &[]);
         if width < block.ncols() && self.has_strayed(block, &sources) {
             return false;
         }
@@ -211,7 +235,7 @@ impl Tracker {
     /// Whether the sources fail to rebuild most of the samples.
     fn has_strayed(&self, block: View<'_, f64>, sources: &RowMatrix) -> bool {
         let (mixing, mean) = (self.base.mixing(), self.base.mean());
-        let rebuilt: RowMatrix = map_rows(sources.view(), &[], mixing, mean);
+        let rebuilt: RowMatrix = map_rows(Input::of(sources), &[], mixing, mean);
         (0..block.ncols()).any(|channel| {
             let slack = STRAY * mixing.row(channel).lp_norm(1) + 1e-14 * mean[channel].abs();
             let misses =

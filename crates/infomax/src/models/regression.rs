@@ -6,8 +6,8 @@ use rand_distr::{Distribution, StudentT};
 
 use super::tails;
 use crate::error::Error;
-use crate::ica::apply;
-use crate::layer::{log_abs_det, map_rows};
+use crate::input::Input;
+use crate::layer::{apply, log_abs_det, map_rows};
 
 /// Samples that are enough to tell how heavy a source's tails are.
 const TAIL_SAMPLES: usize = 1 << 14;
@@ -40,7 +40,7 @@ impl Regression {
     pub fn intercept(&self) -> Vec<f64> {
         let origin = RowMatrix::<f64>::zeros(1, self.center.len());
         let predicted: RowMatrix =
-            map_rows(origin.view(), &self.center, &self.coefficients, &self.level);
+            map_rows(Input::of(&origin), &self.center, &self.coefficients, &self.level);
         predicted.as_slice().to_vec()
     }
 
@@ -62,7 +62,7 @@ impl Regression {
         &self,
         inputs: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        apply(inputs.into(), &self.center, &self.coefficients, &self.level)
+        apply(Input::of(inputs), &self.center, &self.coefficients, &self.level)
     }
 
     /// One draw of the outputs for each row of inputs.
@@ -79,7 +79,7 @@ impl Regression {
             self.degrees.iter().flat_map(|&degrees| StudentT::new(degrees)).collect();
         let sources =
             RowMatrix::<f64>::from_fn(outputs.nrows(), laws.len(), |_, j| laws[j].sample(rng));
-        let noise: RowMatrix<T> = map_rows(sources.view(), &[], &self.mixing, &[]);
+        let noise: RowMatrix<T> = map_rows(Input::of(&sources), &[], &self.mixing, &[]);
         outputs.as_mut_slice().iter_mut().zip(noise.as_slice()).for_each(|(y, &noise)| *y += noise);
         outputs.view().largest_magnitude().map_err(|_| Error::Overflow("result"))?;
         Ok(outputs)
@@ -94,7 +94,10 @@ impl Regression {
         inputs: impl Into<View<'a, T>>,
         outputs: impl Into<View<'b, U>>,
     ) -> Result<Vec<f64>, Error> {
-        let (inputs, outputs) = (inputs.into(), outputs.into());
+        self.score(Input::of(inputs), Input::of(outputs))
+    }
+
+    fn score(&self, inputs: Input<'_>, outputs: Input<'_>) -> Result<Vec<f64>, Error> {
         check_length("columns", inputs.ncols(), self.center.len())?;
         check_length("columns of outputs", outputs.ncols(), self.level.len())?;
         check_length("rows of outputs", outputs.nrows(), inputs.nrows())?;
@@ -120,22 +123,14 @@ impl Regression {
         Self { center, level, coefficients, unmixing: mixing.clone(), mixing, degrees }
     }
 
-    pub(super) fn residuals<T: Real, U: Real>(
-        &self,
-        inputs: View<'_, T>,
-        outputs: View<'_, U>,
-    ) -> RowMatrix {
+    pub(super) fn residuals(&self, inputs: Input<'_>, outputs: Input<'_>) -> RowMatrix {
         let predicted: RowMatrix = map_rows(inputs, &self.center, &self.coefficients, &self.level);
-        let residual = |i: usize, j: usize| Into::<f64>::into(outputs[(i, j)]) - predicted[(i, j)];
+        let residual = |i: usize, j: usize| outputs.get(i, j) - predicted[(i, j)];
         RowMatrix::from_fn(outputs.nrows(), outputs.ncols(), residual)
     }
 
-    pub(super) fn sources<T: Real, U: Real>(
-        &self,
-        inputs: View<'_, T>,
-        outputs: View<'_, U>,
-    ) -> RowMatrix {
-        map_rows(self.residuals(inputs, outputs).view(), &[], &self.unmixing, &[])
+    pub(super) fn sources(&self, inputs: Input<'_>, outputs: Input<'_>) -> RowMatrix {
+        map_rows(Input::of(&self.residuals(inputs, outputs)), &[], &self.unmixing, &[])
     }
 
     /// Takes `transform` × s as the new sources.

@@ -8,6 +8,7 @@ use nalgebra::DMatrix;
 
 use crate::Unmixing;
 use crate::error::Error;
+use crate::input::Input;
 use crate::layer::Whitening;
 
 const MOST_SWEEPS: usize = 500;
@@ -71,8 +72,12 @@ impl<'a> Sobi<'a> {
     /// # Errors
     /// As for [`Ica::fit`](crate::Ica::fit), or if there are no more samples than lags.
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<SobiFit, Error> {
+        self.fit_input(Input::of(data))
+    }
+
+    fn fit_input(&self, data: Input<'_>) -> Result<SobiFit, Error> {
         check_some("components", self.components.unwrap_or(1))?;
-        let (whitening, white) = Whitening::of(data.into(), self.components, None)?;
+        let (whitening, white) = Whitening::of(data, self.components, None)?;
         let (count, width) = (white.nrows(), white.ncols());
         let is_allowed = (1..count).contains(&self.lags);
         check_setting(
@@ -134,11 +139,7 @@ fn sweep(matrices: &mut [DMatrix<f64>], basis: &mut DMatrix<f64>) -> f64 {
         let turn = |a: f64, b: f64| (cos * a + sin * b, cos * b - sin * a);
         let turn_columns = |matrix: &mut DMatrix<f64>| {
             let (head, tail) = matrix.as_mut_slice().split_at_mut(j * order);
-            let pairs = head[i * order..][..order].iter_mut().zip(tail);
-            simd::vectorized(
-                #[inline(always)]
-                || pairs.for_each(|(a, b)| (*a, *b) = turn(*a, *b)),
-            );
+            simd::rotate(&mut head[i * order..][..order], tail, cos, sin);
         };
         turn_columns(basis);
         for matrix in matrices.iter_mut() {

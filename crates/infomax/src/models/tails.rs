@@ -21,18 +21,14 @@ impl Noise {
 }
 
 impl Density for Noise {
-    fn evaluate(&self, sources: &[f64], score: &mut [f64], slope: &mut [f64]) -> f64 {
-        self.evaluate_all(sources.len(), sources, score, slope)
-    }
-
-    fn evaluate_all(
+    fn evaluate(
         &self,
         width: usize,
         sources: &[f64],
         scores: &mut [f64],
         slopes: &mut [f64],
     ) -> f64 {
-        let energy = self.0.evaluate_all(width, sources, scores, slopes);
+        let energy = self.0.evaluate(width, sources, scores, slopes);
         for ((slope, &score), &source) in slopes.iter_mut().zip(&*scores).zip(sources) {
             *slope = if source == 0.0 { *slope } else { score / source };
         }

@@ -176,8 +176,7 @@ impl<T: Real> LateralNetwork<T> {
         let reach: Vec<f64> = noise::column_means(batch).iter().map(|mean| mean.sqrt()).collect();
         // With a unit for each input nothing is left over, and so nothing to judge units by.
         let active = reach.iter().filter(|&&reach| reach > 0.0).count();
-        let count =
-            (active / 2).min(8 + active / 4).max(active.min(8)).min(units).min(batch.nrows());
+        let count = (active / 2).min(8 + active / 4).max(1).min(units).min(batch.nrows());
         let sparseness = (inputs as i32 / 4).clamp(2, 32);
         let mut rng = Draw::Weights.rng(self.seed);
         let mut part = vec![T::default(); inputs];

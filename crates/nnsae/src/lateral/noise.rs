@@ -1,5 +1,6 @@
 //! How much of a batch a unit must explain to be worth keeping.
 
+use linalg_core::dense::SymmetricEigen;
 use linalg_core::{Real, RowMatrix, View, simd};
 
 use crate::samples;
@@ -8,6 +9,8 @@ use crate::samples;
 const LARGE_SHARE: f64 = 0.015;
 /// One that explains less than this share goes, however clean.
 const SMALL_SHARE: f64 = 1e-4;
+/// With so few inputs the noise on one can be a large share, and the units can absorb all of it.
+const NARROW: usize = 24;
 
 /// What the parts leave over, in a batch whose mean squared length is 1.
 pub(super) struct Noise {
@@ -15,6 +18,8 @@ pub(super) struct Noise {
     levels: Vec<f64>,
     /// That of the batch, over all inputs.
     variance: f64,
+    /// What a unit must explain in a narrow table, whatever the residual shows.
+    least: f64,
     /// The inputs that are not blank, less the parts.
     pub(super) dimensions: usize,
 }
@@ -42,18 +47,26 @@ impl Noise {
         // The inputs that vary most count most.
         let typical = simd::dot(&squares, &squares) / squares.iter().sum::<f64>().max(1e-30);
         let levels = means.iter().map(|mean| factor * typical.max(dispersion * mean)).collect();
-        Self { levels, variance: (1.0 - simd::dot(&means, &means)).max(0.0), dimensions }
+        let variance = (1.0 - simd::dot(&means, &means)).max(0.0);
+        let live = means.iter().filter(|&&mean| mean > 0.0).count();
+        // Independent inputs have a flat spectrum too, and each is a part.
+        let least =
+            (significance * weakest_variance(batch, live)).min(variance / (2 * live.max(1)) as f64);
+        Self { levels, variance, least, dimensions }
     }
 
     /// The error that a unit with this part must save to stay.
     pub(super) fn to_stay<T: Real>(&self, part: &[T]) -> f64 {
-        self.along(part).min(LARGE_SHARE * self.variance).max(self.floor())
+        self.along(part).min(LARGE_SHARE * self.variance).max(self.floor()).max(self.least)
     }
 
     /// What a recruit must promise. One that splits a unit in two shows only a fraction of its gain
     /// beforehand.
     pub(super) fn to_join<T: Real>(&self, part: &[T]) -> f64 {
-        self.along(part).min(LARGE_SHARE / 2.5 * self.variance).max(self.floor())
+        self.along(part)
+            .min(LARGE_SHARE / 2.5 * self.variance)
+            .max(self.floor())
+            .max(self.least / 2.0)
     }
 
     fn along<T: Real>(&self, part: &[T]) -> f64 {
@@ -63,6 +76,19 @@ impl Noise {
     fn floor(&self) -> f64 {
         SMALL_SHARE * (self.variance + 0.1)
     }
+}
+
+/// The mean square of a narrow batch in the weakest quarter of its `live` directions: its noise, as
+/// seen without any parts. It is 0 for a wide batch.
+fn weakest_variance<T: Real>(batch: View<'_, T>, live: usize) -> f64 {
+    if live < 2 || batch.ncols() > NARROW {
+        return 0.0;
+    }
+    let rows = RowMatrix::<f64>::from_view(batch);
+    let moments = samples::product(rows.view().transpose(), rows.view());
+    let count = (live / 4).max(1);
+    let weakest = |eigen: SymmetricEigen| eigen.values[live - count..live].iter().sum::<f64>();
+    SymmetricEigen::new(moments.view()).map_or(0.0, weakest) / (count * batch.nrows()) as f64
 }
 
 pub(super) fn column_means<T: Real>(batch: View<'_, T>) -> Vec<f64> {

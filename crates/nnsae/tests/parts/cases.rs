@@ -172,3 +172,18 @@ fn bad_input_is_named_and_changes_nothing() {
         CoreError::Cancelled.into()
     );
 }
+
+#[test]
+fn a_cancelled_partial_fit_keeps_the_rows_that_were_done() {
+    let data = bars(4, 3000, 0);
+    let stop = |step: Step| match step.done {
+        2048 => ControlFlow::Break(()),
+        _ => ControlFlow::Continue(()),
+    };
+    let [mut whole, mut stopped] = [(); 2].map(|()| Nnsae::new(12).start::<f64>(16).unwrap());
+    whole.partial_fit(&data).unwrap();
+    let cancelled = Err(CoreError::Cancelled.into());
+    assert_eq!(stopped.partial_fit_with_progress(&data, &stop), cancelled);
+    stopped.partial_fit(data.rows(2048, 952)).unwrap();
+    assert_eq!(stopped.basis().as_slice(), whole.basis().as_slice());
+}

@@ -145,3 +145,16 @@ fn resuming_on_a_few_rows_keeps_the_parts() {
     stream.push(&bars(9, 2, 1)).unwrap();
     assert!(has_exactly(&stream.finish().unwrap().model, &true_bars(9)));
 }
+
+#[test]
+fn the_noise_of_a_narrow_table_gets_no_units() {
+    for (columns, parts) in [(4, 2), (6, 3), (8, 3), (12, 4), (5, 5)] {
+        let truth =
+            DMatrix::from_fn(parts, columns, |part, column| f64::from(column % parts == part));
+        let causes = uniform(1000, parts, 1).map(|draw| (-(2.0 * draw).ln()).max(0.0));
+        let noise = uniform(1000, columns, 2).add_scalar(-0.5) * 0.8;
+        let data = (causes * &truth + noise).map(|value| value.max(0.0));
+        let model = Nnsae::new(2 * columns).fit(&data).unwrap().model;
+        assert!(has_exactly(&model, &truth), "{columns} columns: {:?}", model.used_units());
+    }
+}

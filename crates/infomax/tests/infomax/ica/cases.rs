@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use infomax::nalgebra::DMatrix;
 use infomax::{CoreError, Error, Ica, Sources, Step, Stop, Unmixing, row_major};
 
-use crate::{fit, laplace, peaky_and_flat, recovery, standardized, uniform};
+use super::{fit, laplace, peaky_and_flat, recovery, standardized, uniform};
 
 fn sources() -> DMatrix<f64> {
     laplace(2000, 3, 0)

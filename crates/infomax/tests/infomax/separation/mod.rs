@@ -2,5 +2,6 @@
 
 mod audio;
 mod cases;
+mod couplings;
 mod mixture;
 mod rules;

@@ -1,11 +1,11 @@
 use infomax::density::{Hypergraph, Profile, Radial};
 use infomax::{Density, Error};
 
-use crate::gaussian;
+use super::gaussian;
 
 fn at(density: &dyn Density, sources: &[f64]) -> (f64, Vec<f64>, Vec<f64>) {
     let (mut score, mut slope) = (vec![9.0; sources.len()], vec![9.0; sources.len()]);
-    (density.evaluate(sources, &mut score, &mut slope), score, slope)
+    (density.evaluate(sources.len(), sources, &mut score, &mut slope), score, slope)
 }
 
 #[test]
@@ -17,7 +17,7 @@ fn scores_and_slopes_are_derivatives_and_batches_are_sums() {
     let samples = gaussian(6, 37, 0);
     for density in [&radials[0] as &dyn Density, &radials[1], &radials[2], &tree] {
         let (mut scores, mut slopes) = (vec![9.0; samples.len()], vec![9.0; samples.len()]);
-        let mut total = density.evaluate_all(6, samples.as_slice(), &mut scores, &mut slopes);
+        let mut total = density.evaluate(6, samples.as_slice(), &mut scores, &mut slopes);
         for (index, sample) in samples.as_slice().chunks(6).enumerate() {
             total -= at(density, sample).0;
             for source in 0..6 {

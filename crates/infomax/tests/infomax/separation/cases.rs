@@ -5,8 +5,8 @@ use infomax::Error;
 use infomax::iva::{Complex, Iva, Spectrogram, complex_ica};
 use infomax::nalgebra::{DMatrix, DVector};
 
-use crate::mixture::{Mixture, separate};
-use crate::rules::TIED;
+use super::mixture::{Mixture, separate};
+use super::rules::TIED;
 
 const ZERO: Complex = Complex::new(0.0, 0.0);
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use infomax::iva::{Iva, Model, SourceModel, Update};
 use infomax::{CoreError, Error, Step, Stop};
 
-use crate::mixture::{Mixture, separate};
+use super::mixture::{Mixture, separate};
 
 pub(crate) const TIED: [Model; 4] = [
     Model::Laplace,

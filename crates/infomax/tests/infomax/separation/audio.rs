@@ -54,7 +54,7 @@ fn the_transform_matches_its_definition_and_inverts() {
 fn voices_come_apart_at_any_rate_and_length_and_sum_to_the_reference() {
     for (seconds, rate) in [(8.0, 8000.0), (8.0, 44100.0), (8.0, 96000.0), (150.0, 4000.0)] {
         let (heard, images) = room(seconds, rate);
-        let sources = Separator::new().separate(&heard, rate).unwrap().sources.cast::<f64>();
+        let sources = Separator::new().run(&heard, rate).unwrap().sources.cast::<f64>();
         let error = (&sources - &images).norm() / images.norm();
         assert!(error < 0.25, "{seconds} s at {rate} Hz: relative error {error}");
         assert!((sources.column_sum() - heard.column(0)).amax() < 1e-4);
@@ -65,7 +65,7 @@ fn voices_come_apart_at_any_rate_and_length_and_sum_to_the_reference() {
 fn flat_and_copied_channels_give_fewer_sources() {
     let (heard, _) = room(2.0, 8000.0);
     let waveform = DMatrix::from_fn(16000, 3, |t, m| [0.1, heard[(t, 0)], 0.7 * heard[(t, 0)]][m]);
-    let found = Separator::new().separate(&waveform, 8000.0).unwrap();
+    let found = Separator::new().run(&waveform, 8000.0).unwrap();
     assert_eq!((found.sources.ncols(), found.reference, found.silent_channels), (1, 1, vec![0]));
     assert!((found.sources.cast::<f64>() - heard.column(0)).amax() < 1e-4);
 }
@@ -75,7 +75,7 @@ fn offsets_do_not_disturb_the_voices() {
     let (heard, _) = room(4.0, 8000.0);
     let shifted = heard.map_with_location(|_, channel, sample| sample + [2.0, -3.0][channel]);
     let [plain, found] =
-        [heard, shifted].map(|waveform| Separator::new().separate(&waveform, 8000.0).unwrap());
+        [heard, shifted].map(|waveform| Separator::new().run(&waveform, 8000.0).unwrap());
     assert!((found.sources.add_scalar(-1.0) - &plain.sources).norm() < 0.01 * plain.sources.norm());
 }
 
@@ -84,13 +84,13 @@ fn the_hiss_of_an_unused_input_is_silence_unless_it_is_needed() {
     let ((heard, images), mut random) = (room(8.0, 8000.0), ChaCha8Rng::seed_from_u64(3));
     let mut waveform = heard.insert_column(0, 0.0);
     waveform.column_mut(0).apply(|sample| *sample = random.random_range(-1e-3..1e-3));
-    let found = Separator::new().separate(&waveform, 8000.0).unwrap();
+    let found = Separator::new().run(&waveform, 8000.0).unwrap();
     assert_eq!((found.reference, found.silent_channels), (1, vec![0]));
     assert!((found.sources.cast::<f64>() - &images).norm() < 0.25 * images.norm());
     for settings in [Separator::new().sources(3), Separator::new().reference(0)] {
-        assert_eq!(settings.separate(&waveform, 8000.0).unwrap().sources.ncols(), 3);
+        assert_eq!(settings.run(&waveform, 8000.0).unwrap().sources.ncols(), 3);
     }
-    let pair = Separator::new().separate(waveform.columns(0, 2), 8000.0).unwrap();
+    let pair = Separator::new().run(waveform.columns(0, 2), 8000.0).unwrap();
     assert_eq!((pair.sources.ncols(), pair.reference), (2, 1));
 }
 
@@ -99,15 +99,15 @@ fn short_clips_are_kept_whole_or_refused() {
     let (heard, _) = room(1.0, 8000.0);
     for samples in [96, 300, 2000] {
         let clip = heard.rows(3000, samples);
-        let sources = Separator::new().separate(clip, 8000.0).unwrap().sources.cast::<f64>();
+        let sources = Separator::new().run(clip, 8000.0).unwrap().sources.cast::<f64>();
         assert!((sources.column_sum() - clip.column(0)).amax() < 1e-4);
     }
-    let error = Separator::new().separate(heard.rows(0, 50), 8000.0).unwrap_err();
+    let error = Separator::new().run(heard.rows(0, 50), 8000.0).unwrap_err();
     assert_eq!(error, Error::TooShort { frames: 50, needed: 96 });
-    let error = Separator::new().window(500.0).separate(&heard, 8000.0).unwrap_err();
+    let error = Separator::new().window(500.0).run(&heard, 8000.0).unwrap_err();
     assert!(error.to_string().contains("seconds is 500"), "{error}");
     assert!(matches!(
-        Separator::new().separate(&heard, f64::NAN),
+        Separator::new().run(&heard, f64::NAN),
         Err(Error::Core(CoreError::Setting { .. }))
     ));
 }

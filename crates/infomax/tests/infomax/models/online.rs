@@ -1,12 +1,12 @@
 use infomax::OnlineIca;
 use infomax::nalgebra::DMatrix;
 
-use crate::{distance, gaussian, peaky_and_flat};
+use super::{distance, gaussian, peaky_and_flat};
 
 /// Feeds new mixtures, and returns the distance from their mixing afterwards.
 fn feed(stream: &mut OnlineIca, mixing: &DMatrix<f64>, samples: usize, seed: u64) -> f64 {
     let sources = peaky_and_flat(samples, mixing.ncols(), seed).add_scalar(3.0);
-    stream.update(&(sources * mixing.transpose())).unwrap();
+    stream.partial_fit(&(sources * mixing.transpose())).unwrap();
     distance(&stream.model().unwrap(), mixing)
 }
 
@@ -37,16 +37,16 @@ fn it_follows_a_slow_turn() {
 fn it_survives_silence_an_outlier_and_a_new_source() {
     let (mut stream, mixing) = (OnlineIca::new(4), gaussian(4, 3, 0));
     let silence = DMatrix::<f64>::zeros(100_000, 4);
-    stream.update(&silence).unwrap();
+    stream.partial_fit(&silence).unwrap();
     assert!(stream.model().is_err());
     assert!(feed(&mut stream, &mixing.columns(0, 2).into(), 20_000, 1) < 0.06);
     assert!(feed(&mut stream, &mixing, 20_000, 2) < 0.06);
-    stream.update(&silence).unwrap();
-    stream.update(&(gaussian(1, 4, 3) * 1e9)).unwrap();
+    stream.partial_fit(&silence).unwrap();
+    stream.partial_fit(&(gaussian(1, 4, 3) * 1e9)).unwrap();
     assert!(feed(&mut stream, &mixing, 40_000, 4) < 0.06);
     let before = stream.clone();
-    assert!(stream.update(&DMatrix::from_element(1, 4, f64::NAN)).is_err());
-    assert!(stream.update(&gaussian(5, 3, 0)).is_err());
+    assert!(stream.partial_fit(&DMatrix::from_element(1, 4, f64::NAN)).is_err());
+    assert!(stream.partial_fit(&gaussian(5, 3, 0)).is_err());
     assert_eq!(stream, before);
 }
 
@@ -54,9 +54,9 @@ fn it_survives_silence_an_outlier_and_a_new_source() {
 fn cutting_and_saving_the_stream_change_nothing() {
     let data = peaky_and_flat(3000, 3, 0) * gaussian(3, 3, 1);
     let (mut whole, mut cut) = (OnlineIca::new(3), OnlineIca::new(3));
-    whole.update(&data).unwrap();
+    whole.partial_fit(&data).unwrap();
     for first in (0..3000).step_by(75) {
-        cut.update(data.rows(first, 75)).unwrap();
+        cut.partial_fit(data.rows(first, 75)).unwrap();
         #[cfg(feature = "serde")]
         {
             let mut saved = serde_json::to_value(&cut).unwrap();

@@ -3,7 +3,7 @@ use infomax::Error;
 use infomax::metrics::{BssEval, amari_distance, block_amari_distance, bss_eval};
 use infomax::nalgebra::{DMatrix, DVector};
 
-use crate::gaussian;
+use super::gaussian;
 
 /// SDR, SIR and SAR from the definition: least squares on explicit delayed copies.
 fn oracle(

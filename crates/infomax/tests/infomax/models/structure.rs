@@ -4,7 +4,7 @@ use infomax::metrics::block_amari_distance;
 use infomax::nalgebra::DMatrix;
 use infomax::{Ica, Isa, Multiway, Sobi, Stop};
 
-use crate::{distance, gaussian, peaky_and_flat};
+use super::{distance, gaussian, peaky_and_flat};
 
 #[test]
 fn isa_finds_peaky_and_flat_groups_of_any_sizes() {

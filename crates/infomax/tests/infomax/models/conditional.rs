@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::StudentT;
 
-use crate::{draw, gaussian};
+use super::{draw, gaussian};
 
 fn fit(inputs: &DMatrix<f64>, outputs: &DMatrix<f64>) -> Regression {
     let fit = Conditional::new().fit(inputs, outputs).unwrap();

@@ -2,7 +2,7 @@ use infomax::density::{Factorial, Laplace, Student};
 use infomax::nalgebra::DMatrix;
 use infomax::{Density, Ica, Method, Sources, Stop};
 
-use crate::{laplace, peaky_and_flat, recovery, uniform};
+use super::{laplace, peaky_and_flat, recovery, uniform};
 
 /// The loss and the natural gradient's largest entry, after each source gets its best scale.
 fn plain_loss(unmixing: &DMatrix<f64>, found: DMatrix<f64>) -> (f64, f64) {
@@ -95,7 +95,7 @@ fn scores_match_finite_differences_and_separate() {
     for density in densities {
         let at = |source: f64| {
             let (mut score, mut slope) = ([0.0], [0.0]);
-            [density.evaluate(&[source], &mut score, &mut slope), score[0], slope[0]]
+            [density.evaluate(1, &[source], &mut score, &mut slope), score[0], slope[0]]
         };
         for (source, order) in
             [-2.0, 0.05, 0.7].into_iter().flat_map(|source| [(source, 0), (source, 1)])

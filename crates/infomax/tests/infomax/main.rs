@@ -1,0 +1,5 @@
+//! Tests of the public interface.
+
+mod ica;
+mod models;
+mod separation;
