@@ -156,15 +156,11 @@ impl EnergyModel for Groups {
 }
 
 impl Density for Groups {
-    fn evaluate(&self, sources: &[f64], score: &mut [f64], slope: &mut [f64]) -> f64 {
-        self.evaluate_all(sources.len(), sources, score, slope)
-    }
-
     fn dimension(&self) -> Option<usize> {
         Some(self.membership.ncols())
     }
 
-    fn evaluate_all(
+    fn evaluate(
         &self,
         width: usize,
         sources: &[f64],

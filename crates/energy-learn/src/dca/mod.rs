@@ -6,11 +6,13 @@
 mod arrange;
 mod groups;
 mod matching;
+mod scales;
 
 pub use groups::Groups;
-use infomax::{Ica, Sources, Unmixing};
-use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View, simd};
+use infomax::{Ica, IcaFit, Sources, Unmixing};
+use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View};
 
+use self::scales::Balance;
 use crate::{Error, WakeSleep};
 
 /// The most turns between transform and weights.
@@ -22,10 +24,11 @@ const MOST_ROWS: usize = 100_000;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum Weighing {
-    /// By [score matching](Groups::matched): one linear solve.
+    /// By score matching, together with the sources' scales.
     #[default]
     ScoreMatching,
-    /// By maximum likelihood, with Hamiltonian chains for the sleep phase.
+    /// By maximum likelihood, with Hamiltonian chains for the sleep phase, at the scales that score
+    /// matching finds.
     Sleep,
     /// They stay as given. With equal weights on a grid, this is topographic ICA.
     Fixed,
@@ -87,29 +90,46 @@ impl<'a> Dca<'a> {
     /// # Errors
     /// As for [`Ica::fit`].
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<DcaFit, Error> {
-        let (data, mut groups) = (data.into(), self.groups.clone());
-        let ica = Ica::new().components(groups.membership.ncols()).progress(self.progress);
-        let mut model = ica.sources(Sources::Cosh).tolerance(1e-2).fit(data)?.model;
-        let stride = data.nrows().div_ceil(MOST_ROWS);
+        let data = data.into();
+        let stride = data.nrows().div_ceil(MOST_ROWS).max(1);
         let rows = RowMatrix::from_fn(data.nrows() / stride, data.ncols(), |row, column| {
             data[(row * stride, column)].into()
         });
+        self.fit_by(&|ica| ica.fit(data), rows)
+    }
+
+    /// `unmix` fits all the data, of which `rows` are a share.
+    fn fit_by(
+        &self,
+        unmix: &dyn Fn(Ica<'_>) -> Result<IcaFit, infomax::Error>,
+        rows: RowMatrix,
+    ) -> Result<DcaFit, Error> {
+        let mut groups = self.groups.clone();
+        let ica = Ica::new().components(groups.membership.ncols()).progress(self.progress);
+        let mut model = unmix(ica.sources(Sources::Cosh).tolerance(1e-2))?.model;
         let order = arrange::arrange(&groups, &model.transform(&rows)?, self.seed);
         let mut start = model.unmixing().select_rows(&order);
         let (mut turn, tolerance) = (0, if self.weighing == Weighing::Sleep { 0.1 } else { 0.02 });
+        let mut balance = Balance::new(&groups);
         loop {
-            let fit = ica.density(&groups).start(&start).tolerance(1e-4).fit(data)?;
+            let fit = unmix(ica.density(&groups).start(&start).tolerance(1e-4))?;
             (model, turn) = (fit.model, turn + 1);
             if self.weighing == Weighing::Fixed {
                 return Ok(DcaFit { model, groups, convergence: fit.convergence });
             }
-            let mut sources = model.transform(&rows)?;
-            let values = sources.as_mut_slice();
-            let factor = (values.len() as f64 / simd::dot(values, values)).sqrt();
-            simd::scale(values, factor);
-            start = model.unmixing() * factor;
-            let before = groups.weights();
-            groups = groups.matched(&sources)?;
+            let (mut sources, before) = (model.transform(&rows)?, groups.weights());
+            let spreads = spreads(&sources);
+            scale_columns(
+                &mut sources,
+                &Vec::from_iter(spreads.iter().map(|spread| spread.recip())),
+            );
+            let balanced = balance.fit(&mut groups, &sources, self.progress)?;
+            let scales: Vec<f64> =
+                balance.variances().iter().map(|variance| variance.sqrt()).collect();
+            scale_columns(&mut sources, &scales);
+            start = model
+                .unmixing()
+                .map_with_location(|unit, _, weight| weight * scales[unit] / spreads[unit]);
             if self.weighing == Weighing::Sleep {
                 let sleep = WakeSleep::new().steps(600).seed(self.seed).progress(self.progress);
                 groups = sleep.fit(groups, &sources)?.model;
@@ -118,8 +138,11 @@ impl<'a> Dca<'a> {
             let residual =
                 changes.fold(0.0, f64::max) * before.len() as f64 / before.iter().sum::<f64>();
             if residual < tolerance || turn == MOST_TURNS {
-                let stop =
-                    if residual < tolerance { fit.convergence.stop } else { Stop::IterationLimit };
+                let stop = match (residual < tolerance, balanced.stop) {
+                    (true, Stop::Converged) => fit.convergence.stop,
+                    (true, stop) => stop,
+                    (false, _) => Stop::IterationLimit,
+                };
                 let convergence = Convergence { stop, iterations: turn, residual };
                 return Ok(DcaFit {
                     model: Unmixing::new(&start, model.mean())?,
@@ -128,5 +151,20 @@ impl<'a> Dca<'a> {
                 });
             }
         }
+    }
+}
+
+/// The root mean square of each column.
+fn spreads(sources: &RowMatrix) -> Vec<f64> {
+    let mut squares = vec![0.0; sources.ncols()];
+    for row in sources.as_slice().chunks_exact(sources.ncols()) {
+        squares.iter_mut().zip(row).for_each(|(square, value)| *square += value * value);
+    }
+    squares.iter().map(|square| (square / sources.nrows() as f64).max(1e-24).sqrt()).collect()
+}
+
+fn scale_columns(sources: &mut RowMatrix, factors: &[f64]) {
+    for row in sources.as_mut_slice().chunks_exact_mut(factors.len()) {
+        row.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
     }
 }

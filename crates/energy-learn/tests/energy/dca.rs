@@ -39,7 +39,7 @@ fn every_derivative_of_the_energy_matches_finite_differences() {
     });
     groups.state_gradient(&state, &mut in_state);
     assert!(
-        (groups.evaluate(&state, &mut score, &mut slope) - groups.energy(&state)).abs() < 1e-12
+        (groups.evaluate(6, &state, &mut score, &mut slope) - groups.energy(&state)).abs() < 1e-12
     );
     for gradient in [in_state, score] {
         assert_is_gradient(&gradient, &state, |state| groups.energy(state));
@@ -78,6 +78,19 @@ fn a_mixed_ring_is_unmixed_in_its_order() {
             (0..8).all(|unit| matches!(order[unit].abs_diff(order[(unit + 1) % 8]), 1 | 7)),
             "{order:?}"
         );
+        // Group g holds the sources g and g + 1, in either direction round the ring.
+        let planted = |members: &[usize]| {
+            let (first, second) = (order[members[0]], order[members[1]]);
+            truth[if (first + 1) % 8 == second { first } else { second }]
+        };
+        let (found, members) = (fit.groups.weights(), fit.groups.members());
+        let factor = truth.iter().sum::<f64>() / found.iter().sum::<f64>();
+        let errors = members
+            .iter()
+            .zip(found)
+            .map(|(members, found)| (factor * found - planted(members)).powi(2));
+        let error = (errors.sum::<f64>() / 8.0).sqrt();
+        assert_eq!(error < 0.15, weighing != Weighing::Fixed, "{weighing:?}: {error}");
     }
 }
 

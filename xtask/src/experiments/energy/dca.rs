@@ -13,8 +13,8 @@ use crate::repro::{Claim, Context, Experiment, Outcome};
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "dca",
     summary: "Mixes 50,000 samples of seven sources on a ring, where each pair of neighbours is a \
-              group with its own weight. Learns the weights from the sources, and the transform \
-              and the order from the mixtures.",
+              group with its own weight. Learns the weights from the sources, and then the \
+              transform, the order and the weights from the mixtures.",
     data: &[],
     run,
 };
@@ -55,10 +55,15 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let purity = gains.row_iter().map(|row| row.max() / row.norm()).fold(1.0, f64::min);
     let order = gains.row_iter().map(|row| row.transpose().imax()).collect_vec();
     // The ring may come back turned or mirrored.
-    let is_planted = |units: &&Vec<usize>| {
-        ring.members().contains(&units.iter().map(|&unit| order[unit]).sorted().collect_vec())
-    };
-    let pairs = fit.groups.members().iter().filter(is_planted).count();
+    let (mut unmixed, mut pairs) = ([0.0; UNITS], 0);
+    // Only the weights' ratios can be known from mixtures.
+    let factor = WEIGHTS.iter().sum::<f64>() / fit.groups.weights().iter().sum::<f64>();
+    for (units, weight) in izip!(fit.groups.members(), fit.groups.weights()) {
+        let units = units.iter().map(|&unit| order[unit]).sorted().collect_vec();
+        if let Some(group) = ring.members().iter().position(|members| *members == units) {
+            (unmixed[group], pairs) = (factor * weight, pairs + 1);
+        }
+    }
 
     let mut outcome = Outcome::default();
     let recovers = |who: &str, found: &[f64]| {
@@ -75,13 +80,21 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         UNITS as f64,
     ));
     outcome.control(recovers("Keeping them equal", &ring.weights()));
-    outcome.note("From the mixtures the weights are not recovered: each source's scale can stand in for them.");
+    let balances = |who: &str, found: &[f64]| {
+        let errors = izip!(found, WEIGHTS).map(|(found, planted)| (found - planted).powi(2));
+        let sentence =
+            format!("{who} recovers the weights from the mixtures: root mean square error");
+        Claim::at_most(sentence, (errors.sum::<f64>() / UNITS as f64).sqrt(), 0.22)
+    };
+    outcome.claim(balances("The fit", &unmixed));
+    outcome.control(balances("Keeping them equal", &ring.weights()));
     outcome.record("weights by score matching", 2, matched.clone());
 
-    let bars = Panel::new("Weights, from the sources", "group", "weight")
+    let bars = Panel::new("Weights", "group", "weight")
         .bars("planted", (1..).zip(WEIGHTS))
         .bars("score matching", (1..).zip(matched))
-        .bars("sleep phase", (1..).zip(slept));
+        .bars("sleep phase", (1..).zip(slept))
+        .bars("from the mixtures", (1..).zip(unmixed));
     let gains = Panel::heatmap("Gains, from the mixtures", "true source", "found source", &gains);
     let figure = Figure::new("Dependent component analysis recovers a ring and its weights");
     outcome.figure(figure.panel(gains).panel(bars));
