@@ -59,7 +59,7 @@ impl<'a> RandomNetwork<'a> {
     ///
     /// # Errors
     /// If a setting is out of range, the synapses would not fit in memory, or it is cancelled.
-    pub fn build(&self) -> Result<Network, Error> {
+    pub fn run(&self) -> Result<Network, Error> {
         let Self { units, in_degree, recurrent_sd, .. } = *self;
         check_units(units)?;
         let is_possible = in_degree > 0.0 && in_degree <= units as f64;

@@ -19,7 +19,7 @@ const WARM_UP: usize = 50;
 /// ```
 /// use binary_net::{RandomNetwork, Readout};
 ///
-/// let recall = Readout::new().run(&RandomNetwork::new(128).build()?)?;
+/// let recall = Readout::new().run(&RandomNetwork::new(128).run()?)?;
 /// assert!(recall.by_delay[0] > 0.9 && recall.by_delay[29] < 0.01);
 /// # Ok::<(), binary_net::Error>(())
 /// ```

@@ -1,3 +1,4 @@
+use linalg_core::checks::check_non_negative;
 use linalg_core::{Convergence, Lbfgs, Progress};
 
 use crate::covariance::Model;
@@ -63,6 +64,29 @@ pub struct Completion {
     pub convergence: Option<Convergence>,
 }
 
+impl Completion {
+    /// Reasons to doubt the filled entries, apart from a fit that did not converge.
+    pub fn cautions(&self) -> Vec<String> {
+        let mut cautions = Vec::new();
+        if self.validation.is_some_and(|held_out| held_out.error > 0.9 * held_out.constant_error) {
+            let poor = "on held-out entries the fit does little better than a constant, so do not \
+                        trust the filled entries";
+            cautions.push(poor.into());
+        }
+        cautions.extend(self.wanted_rank.map(|rank| {
+            format!(
+                "the blocks show a rank of about {rank}, more than the weakest overlap can carry; \
+                 widen it, or leave out what hangs on it"
+            )
+        }));
+        if self.validation.is_none() && !self.is_exact {
+            cautions
+                .push("no entries could be held out at this rank, so the fit is untested".into());
+        }
+        cautions
+    }
+}
+
 impl Default for Complete<'_> {
     fn default() -> Self {
         Self::new()
@@ -100,6 +124,11 @@ impl<'a> Complete<'a> {
         Self { validate, ..self }
     }
 
+    /// The joint fit stops when its steps gain less than this share of the loss; 1e-7 by default.
+    pub fn tolerance(self, tolerance: f64) -> Self {
+        Self { search: Lbfgs { tolerance, ..self.search }, ..self }
+    }
+
     /// The most iterations of the joint fit; 5,000 by default.
     pub fn max_iterations(self, max_iterations: usize) -> Self {
         Self { search: Lbfgs { max_iterations, ..self.search }, ..self }
@@ -122,6 +151,7 @@ impl<'a> Complete<'a> {
     /// that the blocks plainly have, or else 1. Also if a variable is in no block, the rank is out of range,
     /// a block is far from any covariance, or it is cancelled.
     pub fn run(&self, blocks: &Blocks<'_>) -> Result<Completion, Error> {
+        check_non_negative("tolerance", self.search.tolerance)?;
         blocks.layout.validate(self.rank)?;
         blocks.check_scales()?;
         if (self.method != Method::Stitch || self.rank.is_none() || self.validate)
@@ -133,15 +163,17 @@ impl<'a> Complete<'a> {
             Method::FactorAnalysis => Scaled::standardized(blocks).lifted(self.progress)?,
             Method::Stitch => Scaled::uniform(blocks),
         };
-        let mut choice = self.choose_rank(&scaled)?;
-        let wanted_rank = self.wanted_rank(&scaled, &choice)?;
+        let (mut choice, wanted_rank) = match self.rank {
+            Some(rank) => (self.given_rank(&scaled, rank)?, None),
+            None => self.choose_rank(&scaled)?,
+        };
         let (mut model, order, convergence) = loop {
             match self.fit(&scaled, choice.rank, self.search, self.progress) {
                 // An overlap can have fewer independent variables than it has variables.
                 Err(Error::Unrecoverable(_) | Error::IdleOverlap(_))
                     if self.rank.is_none() && choice.rank > 1 =>
                 {
-                    choice = self.rank(choice.rank - 1).validate(true).choose_rank(&scaled)?;
+                    choice = self.validate(true).given_rank(&scaled, choice.rank - 1)?;
                 }
                 fitted => break fitted?,
             }
@@ -192,33 +224,36 @@ impl<'a> Complete<'a> {
         }
     }
 
-    fn choose_rank(&self, blocks: &Scaled<'_>) -> Result<Choice, Error> {
-        let given = Choice {
-            rank: self.rank.unwrap_or(1),
-            rivals: Vec::new(),
-            is_sharp: false,
-            validation: None,
+    fn given_rank(&self, blocks: &Scaled<'_>, rank: usize) -> Result<Choice, Error> {
+        if !self.validate {
+            return Ok(Choice::untested(rank));
+        }
+        let holdout = Holdout::new(blocks, narrowest_overlap(blocks, rank)?.max(rank), self.seed);
+        let holdout = holdout.filter(|holdout| rank <= holdout.largest_rank);
+        let validation = holdout.map(|holdout| holdout.validate(rank, &self.trial()));
+        Ok(Choice { validation, ..Choice::untested(rank) })
+    }
+
+    /// The rank that predicts best, and any higher one that the blocks want.
+    fn choose_rank(&self, blocks: &Scaled<'_>) -> Result<(Choice, Option<usize>), Error> {
+        let overlap = narrowest_overlap(blocks, 1)?;
+        let choice = match Holdout::new(blocks, overlap.max(1), self.seed) {
+            Some(holdout) => holdout.choose(&self.trial(), self.progress)?,
+            None => Choice::untested(1),
         };
-        if self.rank.is_some() && !self.validate {
-            return Ok(given);
-        }
-        let (overlap, trial) = (narrowest_overlap(blocks, given.rank)?, self.trial());
-        match Holdout::new(blocks, overlap.max(given.rank), self.seed) {
-            Some(holdout) if self.rank.is_none() => holdout.choose(&trial, self.progress),
-            Some(holdout) if given.rank <= holdout.largest_rank => {
-                Ok(Choice { validation: Some(holdout.validate(given.rank, &trial)), ..given })
-            }
-            _ => Ok(given),
-        }
+        let wanted = self.wanted_rank(blocks, &choice, overlap)?;
+        Ok((choice, wanted))
     }
 
     /// If the overlap may have held the choice down, asks what rank the blocks have by themselves.
     /// One that they plainly have, and that the layout cannot carry, is an error.
-    fn wanted_rank(&self, blocks: &Scaled<'_>, choice: &Choice) -> Result<Option<usize>, Error> {
-        if self.rank.is_some() {
-            return Ok(None);
-        }
-        let (overlap, wide) = (narrowest_overlap(blocks, 1)?, blocks.layout.largest_block() / 2);
+    fn wanted_rank(
+        &self,
+        blocks: &Scaled<'_>,
+        choice: &Choice,
+        overlap: usize,
+    ) -> Result<Option<usize>, Error> {
+        let wide = blocks.layout.largest_block() / 2;
         let is_poor =
             choice.validation.is_none_or(|held_out| held_out.error > 0.7 * held_out.constant_error);
         let in_doubt = overlap < wide && (overlap <= choice.rank + 3 || is_poor);

@@ -1,5 +1,4 @@
-use crate::CoreError;
-use linalg_core::checks::{check_length, check_memory};
+use linalg_core::checks::{check_all_non_negative, check_length, check_memory};
 use linalg_core::{RowMatrix, View, dense};
 use nalgebra::{DMatrix, DVector};
 
@@ -35,16 +34,8 @@ impl Covariance {
         if !factor.iter().all(|value| value.is_finite()) {
             View::from(&factor).largest_magnitude()?;
         }
-        match private_variances.iter().position(|value| !(0.0..f64::INFINITY).contains(value)) {
-            Some(index) => Err(CoreError::Value {
-                what: "private variance",
-                requirement: "finite and at least 0",
-                index,
-                value: private_variances[index],
-            }
-            .into()),
-            None => Ok(Self { factor, private_variances }),
-        }
+        check_all_non_negative("private variance", private_variances.as_slice())?;
+        Ok(Self { factor, private_variances })
     }
 
     /// C, with a row for each variable. Only CCᵀ is determined: any rotation of C serves as well.

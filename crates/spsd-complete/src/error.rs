@@ -21,6 +21,10 @@ pub enum Error {
     Unobserved(usize),
     #[error("variable {0} has covariances, but no variance")]
     NoVariance(usize),
+    #[error(
+        "the variance of variable {0} is too large or too small for floating point; rescale it"
+    )]
+    VarianceRange(usize),
     #[error("a covariance needs at least 2 samples, but there are {0}")]
     TooFewSamples(usize),
     #[error("the rank is {rank}, but must be from 1 to {largest}, the size of the largest block")]
@@ -33,4 +37,47 @@ pub enum Error {
     IdleOverlap(usize),
     #[error("block {correlations} holds correlations, but block {covariances} holds covariances")]
     MixedScales { correlations: usize, covariances: usize },
+}
+
+impl Error {
+    /// The message, with the caller's names for blocks and variables.
+    pub fn describe(
+        &self,
+        block: &dyn Fn(usize) -> String,
+        variable: &dyn Fn(usize) -> String,
+    ) -> String {
+        match *self {
+            Self::Unrecoverable(ref fault) => fault.describe(block, variable),
+            Self::RepeatedVariable(index) => {
+                format!("variable {} is named twice in one block", variable(index))
+            }
+            Self::Unobserved(index) => {
+                format!("variable {} was never observed; leave it out", variable(index))
+            }
+            Self::NoVariance(index) => {
+                format!("variable {} has covariances, but its variance is missing", variable(index))
+            }
+            Self::VarianceRange(index) => format!(
+                "the variance of variable {} is too large or too small for floating point; rescale it",
+                variable(index)
+            ),
+            Self::NotCovariance(index) => {
+                format!(
+                    "{} is far from positive semi-definite, so it is no covariance",
+                    block(index)
+                )
+            }
+            Self::IdleOverlap(index) => format!(
+                "{} is joined to the rest only by variables that share no variance with the \
+                 others, such as a time axis or a silent channel",
+                block(index)
+            ),
+            Self::MixedScales { correlations, covariances } => format!(
+                "{} holds correlations, but {} holds covariances; put them on one scale",
+                block(correlations),
+                block(covariances)
+            ),
+            _ => self.to_string(),
+        }
+    }
 }

@@ -47,6 +47,12 @@ pub(crate) struct Choice {
     pub(crate) validation: Option<Validation>,
 }
 
+impl Choice {
+    pub(crate) fn untested(rank: usize) -> Self {
+        Self { rank, rivals: Vec::new(), is_sharp: false, validation: None }
+    }
+}
+
 /// Completes scaled blocks at a rank.
 pub(crate) type Fit<'a> = &'a (dyn Fn(&Scaled<'_>, usize) -> Result<Model, Error> + Sync);
 

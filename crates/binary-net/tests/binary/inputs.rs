@@ -29,7 +29,7 @@ fn bad_matrices_and_synapses_are_named() -> Outcome {
     assert_refused(Network::from_synapses(3, &[Synapse { weight: f64::NAN, ..synapse }]), "NaN");
     assert_refused(States::from_matrix(&matrix([[1.0, 0.0]])), "unit 1 is 0 in trial 0");
 
-    let (network, states) = (RandomNetwork::new(2).build()?, States::random(3, 2, 0)?);
+    let (network, states) = (RandomNetwork::new(2).run()?, States::random(3, 2, 0)?);
     let step = |currents| network.step(&states, Input::new().currents(&currents));
     assert_refused(step(DMatrix::zeros(2, 2)), "2 rows of currents, but 3");
     assert_refused(step(DMatrix::zeros(3, 1)), "1 columns of currents, but 2");
@@ -41,10 +41,10 @@ fn bad_matrices_and_synapses_are_named() -> Outcome {
 
 #[test]
 fn bad_settings_are_named() -> Outcome {
-    let network = RandomNetwork::new(8).build()?;
+    let network = RandomNetwork::new(8).run()?;
     for bad in [-1.0, f64::NAN, f64::INFINITY] {
-        assert_refused(RandomNetwork::new(8).in_degree(bad).build(), "in-degree");
-        assert_refused(RandomNetwork::new(8).recurrent_sd(bad).build(), "recurrent s.d.");
+        assert_refused(RandomNetwork::new(8).in_degree(bad).run(), "in-degree");
+        assert_refused(RandomNetwork::new(8).recurrent_sd(bad).run(), "recurrent s.d.");
         assert_refused(Pairs::new().input_sd(bad).run(&network), "input s.d.");
         assert_refused(Pairs::new().initial_distance(bad).run(&network), "initial distance");
         assert_refused(Pairs::new().input_correlation(bad).run(&network), "correlation");
@@ -52,7 +52,7 @@ fn bad_settings_are_named() -> Outcome {
         assert_refused(MeanField::new(bad, 1.0), "recurrent s.d.");
         assert_refused(MeanField::new(1.0, 1.0)?.next_distance(bad), "distance");
     }
-    assert_refused(RandomNetwork::new(8).in_degree(9.0).build(), "in-degree is 9");
+    assert_refused(RandomNetwork::new(8).in_degree(9.0).run(), "in-degree is 9");
     assert_refused(MeanField::new(0.0, 0.0), "without recurrence");
     assert_refused(Pairs::new().count(0).run(&network), "no pairs");
     assert_refused(Readout::new().samples(10, 0).run(&network), "no test samples");
@@ -61,14 +61,14 @@ fn bad_settings_are_named() -> Outcome {
 
 #[test]
 fn oversized_work_is_refused_with_the_way_out() -> Outcome {
-    let network = RandomNetwork::new(100_000).in_degree(1.0).build()?;
-    assert_refused(RandomNetwork::new(100_000).build(), "lower the in-degree");
+    let network = RandomNetwork::new(100_000).in_degree(1.0).run()?;
+    assert_refused(RandomNetwork::new(100_000).run(), "lower the in-degree");
     assert_refused(Network::from_synapses(usize::MAX, &[]), "fewer units");
     assert_refused(network.to_matrix(), "read the synapses");
     assert_refused(Pairs::new().count(usize::MAX).run(&network), "fewer trials");
     assert_refused(Pairs::new().steps(usize::MAX).run(&network), "fewer steps");
     assert_refused(Readout::new().run(&network), "fewer units");
-    let small = RandomNetwork::new(2).build()?;
+    let small = RandomNetwork::new(2).run()?;
     assert_refused(Readout::new().delays(usize::MAX).run(&small), "delays");
     assert_refused(Readout::new().samples(usize::MAX, 1).run(&small), "fewer samples");
     Ok(())
@@ -80,7 +80,7 @@ fn extreme_scales_give_finite_answers() -> Outcome {
     for (w, u) in sizes.iter().flat_map(|&w| sizes[1..].iter().map(move |&u| (w, u))) {
         let theory = MeanField::new(w, u)?;
         assert!((theory.memory_time(usize::MAX)? + theory.memory_per_log_units()).is_finite());
-        let network = RandomNetwork::new(3).recurrent_sd(w).build()?;
+        let network = RandomNetwork::new(3).recurrent_sd(w).run()?;
         assert!(network.synapses().all(|synapse| synapse.weight.is_finite()));
         assert!(Pairs::new().input_sd(u).run(&network)?.settled_spread().is_finite());
         assert!(Readout::new().input_sd(u).ridge(w).run(&network)?.capacity().is_finite());
@@ -99,8 +99,8 @@ fn a_huge_current_clamps_only_its_own_unit() -> Outcome {
 
 #[test]
 fn long_calls_can_be_cancelled() -> Outcome {
-    let (network, stop) = (RandomNetwork::new(8).build()?, |_: Step| ControlFlow::Break(()));
-    assert_refused(RandomNetwork::new(8).progress(&stop).build(), "cancelled");
+    let (network, stop) = (RandomNetwork::new(8).run()?, |_: Step| ControlFlow::Break(()));
+    assert_refused(RandomNetwork::new(8).progress(&stop).run(), "cancelled");
     assert_refused(Pairs::new().progress(&stop).run(&network), "cancelled");
     assert_refused(Readout::new().progress(&stop).run(&network), "cancelled");
     Ok(())

@@ -38,7 +38,7 @@ fn the_map_is_the_angle_between_the_fields_and_the_slope_its_derivative() -> Out
 
 #[test]
 fn pairs_follow_the_theory() -> Outcome {
-    let network = RandomNetwork::new(4096).in_degree(200.0).build()?;
+    let network = RandomNetwork::new(4096).in_degree(200.0).run()?;
     for (input_sd, correlation) in [(1.0, 1.0), (2.0, 0.7)] {
         let theory = MeanField::new(1.0, input_sd)?.with_input_correlation(correlation)?;
         let found = Pairs::new().input_sd(input_sd).input_correlation(correlation).run(&network)?;
@@ -53,10 +53,10 @@ fn pairs_follow_the_theory() -> Outcome {
 
 #[test]
 fn ordered_and_unsettled_runs_have_no_memory_time() -> Outcome {
-    let ordered = RandomNetwork::new(500).in_degree(2.0).recurrent_sd(0.1).build()?;
+    let ordered = RandomNetwork::new(500).in_degree(2.0).recurrent_sd(0.1).run()?;
     let merged = Pairs::new().run(&ordered)?;
     assert_eq!((merged.settled_mean(), merged.memory_time()), (0.0, None));
-    let chaotic = RandomNetwork::new(8192).in_degree(100.0).build()?;
+    let chaotic = RandomNetwork::new(8192).in_degree(100.0).run()?;
     for steps in 0..6 {
         assert_eq!(Pairs::new().steps(steps).run(&chaotic)?.memory_time(), None, "{steps}");
     }
@@ -84,7 +84,7 @@ fn capacity_has_its_reference_values() -> Outcome {
     {
         let mut total = 0.0;
         for seed in 0..4 {
-            let network = RandomNetwork::new(units).in_degree(in_degree).seed(seed).build()?;
+            let network = RandomNetwork::new(units).in_degree(in_degree).seed(seed).run()?;
             total += Readout::new().seed(seed).run(&network)?.capacity();
         }
         assert_near(total / 4.0, expected, 0.1 * expected);

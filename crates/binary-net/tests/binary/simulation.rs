@@ -42,7 +42,7 @@ fn runs_equal_a_matrix_product_at_any_shape_and_scale() -> Outcome {
 #[test]
 fn real_weights_differ_from_f64_only_within_rounding_of_zero() -> Outcome {
     for in_degree in [20.0, 300.0] {
-        let network = RandomNetwork::new(300).in_degree(in_degree).build()?;
+        let network = RandomNetwork::new(300).in_degree(in_degree).run()?;
         let states = States::random(200, 300, 0)?;
         let fields = states.to_matrix()? * network.to_matrix()?.transpose();
         let next = network.step(&states, Input::new())?.to_matrix()?;
@@ -117,7 +117,7 @@ fn flips_have_their_probability_and_distances_count_them() -> Outcome {
 fn random_networks_have_binomial_degrees_and_the_given_variance() -> Outcome {
     for in_degree in [30.0, 600.0, 1000.0] {
         let settings = RandomNetwork::new(1000).in_degree(in_degree).recurrent_sd(2.0);
-        let weights = settings.build()?.to_matrix()?;
+        let weights = settings.run()?.to_matrix()?;
         let present = weights.map(|weight| f64::from(weight != 0.0));
         let variance = in_degree * (1.0 - in_degree / 1000.0);
         for degrees in [present.column_sum(), present.row_sum_tr()] {
@@ -135,7 +135,7 @@ fn threads_change_nothing() -> Outcome {
         let run = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| -> Result<_, binary_net::Error> {
-                let network = RandomNetwork::new(700).in_degree(in_degree).build()?;
+                let network = RandomNetwork::new(700).in_degree(in_degree).run()?;
                 Ok((Pairs::new().steps(5).run(&network)?, Readout::new().run(&network)?))
             })
         };
@@ -147,7 +147,7 @@ fn threads_change_nothing() -> Outcome {
 #[cfg(feature = "serde")]
 #[test]
 fn a_saved_network_is_the_same_and_is_checked() -> Outcome {
-    let network = RandomNetwork::new(40).in_degree(5.0).build()?;
+    let network = RandomNetwork::new(40).in_degree(5.0).run()?;
     let text = serde_json::to_string(&network).unwrap();
     assert!(serde_json::from_str::<Network>(&text).unwrap().synapses().eq(network.synapses()));
     assert!(serde_json::from_str::<Network>(&text.replace(":40,", ":4,")).is_err());

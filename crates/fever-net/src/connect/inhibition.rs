@@ -8,7 +8,7 @@
 
 use linalg_core::{Progress, RowMatrix, dense, simd};
 
-use crate::dictionary::normalize;
+use crate::dictionary::{normalize, span_of};
 use crate::network::{Weights, rightmost_modes};
 use crate::{Dictionary, Error};
 
@@ -16,6 +16,8 @@ use crate::{Dictionary, Error};
 const SLOW: f64 = 0.9;
 /// A neuron with less than this part in the modes is taken to have none.
 const UNINVOLVED: f64 = 1e-12;
+/// Features that nearly repeat give some neurons a part below this, whose sign is rounding's.
+const BARELY_INVOLVED: f64 = 1e-7;
 
 pub(super) fn stabilize(
     excitation: Weights,
@@ -27,7 +29,9 @@ pub(super) fn stabilize(
         return Ok(excitation);
     }
     let (count, neurons) = (modes.nrows(), modes.ncols());
-    let modes = with_positive_first(&modes).ok_or(Error::NoInhibition)?;
+    let modes = with_positive_first(&modes)
+        .or_else(|| with_positive_first(&trimmed(&modes, dictionary)?))
+        .ok_or(Error::NoInhibition)?;
     let mut images = RowMatrix::zeros(count, neurons);
     (0..count).for_each(|mode| excitation.apply::<1>(modes.row(mode), images.row_mut(mode)));
     let mut shifted = dense::multiply(modes.view(), images.view().transpose());
@@ -91,14 +95,38 @@ fn slices(vectors: &[Vec<f64>]) -> Vec<&[f64]> {
     vectors.iter().map(Vec::as_slice).collect()
 }
 
+/// Whether each neuron's part in the modes is above `least`.
+fn involved(modes: &RowMatrix, least: f64) -> Vec<bool> {
+    let square = |neuron| (0..modes.nrows()).map(|mode| modes[(mode, neuron)].powi(2)).sum::<f64>();
+    (0..modes.ncols()).map(|neuron| square(neuron) > least * least).collect()
+}
+
+/// The modes without their barely involved neurons, mended so that they still carry no stimulus.
+/// `None` if that would change them much.
+fn trimmed(modes: &RowMatrix, dictionary: &Dictionary) -> Option<RowMatrix> {
+    let kept = involved(modes, BARELY_INVOLVED);
+    let mask = |row: &[f64]| -> Vec<f64> {
+        row.iter().zip(&kept).map(|(value, &kept)| value * f64::from(kept)).collect()
+    };
+    let rows = dictionary.coding.first_rows(dictionary.rank());
+    let (coding, _) = span_of(rows.into_iter().map(mask).collect(), modes.ncols());
+    let mut trimmed = modes.clone();
+    for mode in 0..modes.nrows() {
+        let mut values = mask(modes.row(mode));
+        if simd::remove_span(&mut values, &coding.first_rows(coding.nrows())).1 < 1.0 - 1e-6 {
+            return None;
+        }
+        trimmed.row_mut(mode).copy_from_slice(&values);
+    }
+    Some(trimmed)
+}
+
 /// Another orthonormal basis of the same span, whose first vector has no negative entry, and is
 /// as far from having one as it can be.
 fn with_positive_first(modes: &RowMatrix) -> Option<RowMatrix> {
     let (count, neurons) = (modes.nrows(), modes.ncols());
     let mut profiles = RowMatrix::<f64>::from_view(modes.view().transpose());
-    let involved: Vec<bool> = (0..neurons)
-        .map(|neuron| simd::dot(profiles.row(neuron), profiles.row(neuron)) > UNINVOLVED.powi(2))
-        .collect();
+    let involved = involved(modes, UNINVOLVED);
     (0..neurons).for_each(|neuron| normalize(profiles.row_mut(neuron)));
     let profiles: Vec<&[f64]> = (0..neurons)
         .filter(|&neuron| involved[neuron])

@@ -3,7 +3,7 @@
 mod convex;
 mod inhibition;
 
-use linalg_core::checks::{check_memory, check_positive, check_setting};
+use linalg_core::checks::{check_fraction, check_memory, check_positive};
 use linalg_core::{Progress, RowMatrix, simd};
 
 use crate::homotopy::{Outcome, Problem, Targets};
@@ -97,7 +97,7 @@ impl<'a> Connect<'a> {
     /// [`Error::NotRedundant`] or [`Error::NotPositivelyRedundant`] with the neurons at fault; or
     /// if a setting is out of range, the work is too large, or it is cancelled.
     pub fn run(&self, dictionary: &Dictionary) -> Result<Network, Error> {
-        check_setting("fade", self.fade, "from 0 to 1", (0.0..=1.0).contains(&self.fade))?;
+        check_fraction("fade", self.fade)?;
         check_memory(dictionary.neurons(), dictionary.neurons(), "use fewer neurons")?;
         // Whitening the features changes no exact solution, and conditions them best.
         let whitened = RowMatrix::from_view(dictionary.coding.view().transpose());

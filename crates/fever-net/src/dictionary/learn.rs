@@ -1,6 +1,6 @@
 //! Dictionaries learned by sparse coding, as Olshausen and Field learned V1's from photographs.
 
-use linalg_core::checks::{check_memory, check_positive, check_setting};
+use linalg_core::checks::{check_at_least_one, check_memory, check_positive, check_setting};
 use linalg_core::dense::{self, SymmetricEigen};
 use linalg_core::{Progress, Real, RowMatrix, View, simd};
 use nalgebra::DMatrix;
@@ -55,10 +55,14 @@ impl<'a> SparseCoding<'a> {
     /// # Errors
     /// If the penalty is not positive, the samples are not finite or are all zero, there are no
     /// neurons or too many, or it is cancelled.
-    pub fn run<'s, T: Real>(&self, samples: impl Into<View<'s, T>>) -> Result<Dictionary, Error> {
+    pub fn fit<'s, T: Real>(&self, samples: impl Into<View<'s, T>>) -> Result<Dictionary, Error> {
+        self.learn(&Dictionary::new(samples)?)
+    }
+
+    fn learn(&self, samples: &Dictionary) -> Result<Dictionary, Error> {
         check_positive("penalty", self.penalty)?;
-        check_positive("number of neurons", self.neurons as f64)?;
-        let (samples, _) = Dictionary::new(samples)?.in_unit_scale();
+        check_at_least_one("number of neurons", self.neurons)?;
+        let (samples, _) = samples.in_unit_scale();
         check_size(self.neurons, self.neurons.max(samples.ncols()))?;
         // Mixtures of the samples start in their span, and stay there.
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);

@@ -177,7 +177,7 @@ impl Dictionary {
 
 /// An orthonormal basis of some unit vectors, and how many of its rows are faint. Taking the
 /// longest remainder first keeps rounding from growing into dimensions, as smooth features let it.
-fn span_of(mut remaining: Vec<Vec<f64>>, len: usize) -> (RowMatrix, usize) {
+pub(crate) fn span_of(mut remaining: Vec<Vec<f64>>, len: usize) -> (RowMatrix, usize) {
     let (mut basis, mut rank, mut faint) = (RowMatrix::zeros(remaining.len().min(len), len), 0, 0);
     while rank < basis.nrows() {
         let lengths = remaining.iter().map(|vector| simd::dot(vector, vector).sqrt()).enumerate();

@@ -35,6 +35,7 @@ pub struct Network {
 
 /// Fast inhibitory units. The inhibition is `outputs * inputs`, and neither has a negative entry.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Interneurons {
     /// A row for each interneuron: how much each neuron drives it.
     pub inputs: DMatrix<f64>,
@@ -137,11 +138,22 @@ impl Network {
     /// # Errors
     /// If the search does not converge.
     pub fn stability(&self) -> Result<Stability, Error> {
+        self.stability_with_progress(Progress::default())
+    }
+
+    /// [`stability`](Self::stability), watched by `progress`.
+    ///
+    /// # Errors
+    /// Also if cancelled.
+    pub fn stability_with_progress<'p>(
+        &self,
+        progress: impl Into<Progress<'p>>,
+    ) -> Result<Stability, Error> {
         let is_exact = self.fade().is_some_and(|alpha| alpha <= 1.0 + 1e-9);
         let known =
             self.dictionary.coding.first_rows(if is_exact { self.dictionary.rank() } else { 0 });
         let (rightmost, _) =
-            rightmost_modes(&self.weights, &known, f64::INFINITY, Progress::default())?;
+            rightmost_modes(&self.weights, &known, f64::INFINITY, progress.into())?;
         Ok(Stability { rightmost, is_stable: rightmost <= 1.0 + 1e-6 })
     }
 

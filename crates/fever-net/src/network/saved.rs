@@ -1,6 +1,6 @@
 //! The form in which a network is serialised, and its check on the way back.
 
-use linalg_core::checks::{check_length, check_setting};
+use linalg_core::checks::{check_fraction, check_length, check_setting};
 use linalg_core::{RowMatrix, View};
 
 use super::{Network, Sparse, Weights};
@@ -38,12 +38,7 @@ impl TryFrom<Saved> for Network {
     fn try_from(saved: Saved) -> Result<Self, Error> {
         let dictionary = Dictionary::new(&saved.features)?;
         let neurons = dictionary.neurons();
-        check_setting(
-            "fade",
-            saved.intended_fade,
-            "from 0 to 1",
-            (0.0..=1.0).contains(&saved.intended_fade),
-        )?;
+        check_fraction("fade", saved.intended_fade)?;
         check_length("lists of synapses", saved.outgoing.len(), neurons)?;
         for (sender, line) in saved.outgoing.iter().enumerate() {
             let is_sound = line.is_sorted_by(|a, b| a.0 < b.0)

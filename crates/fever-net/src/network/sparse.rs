@@ -1,4 +1,5 @@
-use linalg_core::{Real, View, simd};
+use fearless_simd::{Level, dispatch, f64x2, f64x8, prelude::*};
+use linalg_core::{Real, View};
 
 /// A square sparse matrix, one line after another.
 #[derive(Debug, Clone)]
@@ -57,41 +58,51 @@ impl Sparse {
     /// Each line's product with `W` vectors, which are interleaved in `input`, as the products
     /// are in `output`. One synapse then feeds a whole register of trials.
     pub(crate) fn apply<const W: usize>(&self, input: &[f64], output: &mut [f64]) {
-        const UNROLL: usize = 4;
-        let (input, output) = (input.as_chunks::<W>().0, output.as_chunks_mut::<W>().0);
-        simd::vectorized(
-            #[inline(always)]
-            || {
-                for (out, span) in output.iter_mut().zip(self.starts.windows(2)) {
-                    let (indices, last_indices) =
-                        self.indices[span[0]..span[1]].as_chunks::<UNROLL>();
-                    let (values, last_values) = self.values[span[0]..span[1]].as_chunks::<UNROLL>();
-                    let mut sums = [[0.0; W]; UNROLL];
-                    for (indices, values) in indices.iter().zip(values) {
-                        for part in 0..UNROLL {
-                            add_scaled(
-                                &mut sums[part],
-                                values[part],
-                                &input[indices[part] as usize],
-                            );
-                        }
-                    }
-                    for (&index, &value) in last_indices.iter().zip(last_values) {
-                        add_scaled(&mut sums[0], value, &input[index as usize]);
-                    }
-                    for lane in 0..W {
-                        out[lane] =
-                            (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane]);
-                    }
+        const { assert!(W == 1 || W == 8) };
+        dispatch!(Level::new(), simd => {
+            for (out, span) in output.chunks_exact_mut(W).zip(self.starts.windows(2)) {
+                let (indices, values) = (&self.indices[span[0]..span[1]], &self.values[span[0]..span[1]]);
+                if W == 1 {
+                    out[0] = gather_one(simd, indices, values, input);
+                } else {
+                    gather_eight(simd, indices, values, input.as_chunks().0).store_slice(out);
                 }
-            },
-        );
+            }
+        });
     }
 }
 
+/// Loads set the pace, so two weights share one.
 #[inline(always)]
-fn add_scaled<const W: usize>(sums: &mut [f64; W], scale: f64, values: &[f64; W]) {
-    for lane in 0..W {
-        sums[lane] += scale * values[lane];
+fn gather_one<S: Simd>(simd: S, indices: &[u32], values: &[f64], input: &[f64]) -> f64 {
+    let ((indices, last_indices), (values, last_values)) =
+        (indices.as_chunks::<8>(), values.as_chunks::<8>());
+    let mut sums = [f64x2::splat(simd, 0.0); 4];
+    for (indices, values) in indices.iter().zip(values) {
+        for (pair, sum) in sums.iter_mut().enumerate() {
+            let sent = [input[indices[2 * pair] as usize], input[indices[2 * pair + 1] as usize]];
+            let weights = f64x2::from_slice(simd, &values[2 * pair..][..2]);
+            *sum = f64x2::from_slice(simd, &sent).mul_add(weights, *sum);
+        }
     }
+    let rest =
+        last_indices.iter().zip(last_values).map(|(&index, value)| value * input[index as usize]);
+    ((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum() + rest.sum::<f64>()
+}
+
+#[inline(always)]
+fn gather_eight<S: Simd>(simd: S, indices: &[u32], values: &[f64], input: &[[f64; 8]]) -> f64x8<S> {
+    let ((indices, last_indices), (values, last_values)) =
+        (indices.as_chunks::<4>(), values.as_chunks::<4>());
+    let mut sums = [f64x8::splat(simd, 0.0); 4];
+    for (indices, values) in indices.iter().zip(values) {
+        for (part, sum) in sums.iter_mut().enumerate() {
+            *sum =
+                f64x8::from_slice(simd, &input[indices[part] as usize]).mul_add(values[part], *sum);
+        }
+    }
+    for (&index, &value) in last_indices.iter().zip(last_values) {
+        sums[0] = f64x8::from_slice(simd, &input[index as usize]).mul_add(value, sums[0]);
+    }
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }

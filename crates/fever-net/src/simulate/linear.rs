@@ -4,30 +4,26 @@
 use linalg_core::{RowMatrix, simd};
 use nalgebra::{DMatrix, DVector};
 
-use super::Clock;
-use crate::network::{Krylov, Weights};
+use super::{Clock, Run};
+use crate::Error;
+use crate::network::Krylov;
 
 const BASIS: usize = 26;
 /// The error that a step may add, relative to the rate of change at the basis's start.
 const TOLERANCE: f64 = 1e-10;
 
-/// The activity at each recorded time. It ends early, with zeros after NaN, if it diverges.
-pub(super) fn run(weights: &Weights, start: &[f64], clock: Clock) -> RowMatrix {
-    let neurons = start.len();
-    let mut activity = RowMatrix::zeros(clock.intervals + 1, neurons);
-    activity.row_mut(0).copy_from_slice(start);
-    let (mut state, mut done, total) =
-        (start.to_vec(), 0, clock.intervals * clock.steps_an_interval);
+/// Fills a `record`, which begins with the start, with the activity at each later time.
+pub(super) fn run(run: &Run<'_>, record: &mut [f64]) -> Result<(), Error> {
+    let (Run { weights, clock, .. }, neurons) = (*run, run.weights.len());
+    let (mut state, mut done) = (record[..neurons].to_vec(), 0);
+    let total = clock.intervals * clock.steps_an_interval;
     while done < total {
         // The space is built on the rate of change, so that all of it leaves the stimulus alone.
         let mut change = vec![0.0; neurons];
         weights.apply::<1>(&state, &mut change);
         simd::add_scaled(&mut change, -1.0, &state);
         let size = change.iter().fold(f64::MIN_POSITIVE, |size, value| value.abs().max(size));
-        if !(size < 1e300 && state.iter().all(|value| value.is_finite())) {
-            activity[(done / clock.steps_an_interval + 1, 0)] = f64::NAN;
-            break;
-        }
+        run.reach(done / clock.steps_an_interval, size < 1e300)?;
         change.iter_mut().for_each(|value| *value /= size);
         let speed = size * simd::dot(&change, &change).sqrt();
         let mut krylov = Krylov::new(weights, &[], change);
@@ -36,13 +32,15 @@ pub(super) fn run(weights: &Weights, start: &[f64], clock: Clock) -> RowMatrix {
         let first_row = done / clock.steps_an_interval + 1;
         let offsets = krylov.combine(&coordinates(&krylov, clock, &mut done));
         let last = offsets.nrows() - 1;
-        for offset in 0..last {
-            activity.row_mut(first_row + offset).copy_from_slice(&state);
-            simd::add_scaled(activity.row_mut(first_row + offset), speed, offsets.row(offset));
+        for (offset, row) in (0..last).zip(record[first_row * neurons..].chunks_exact_mut(neurons))
+        {
+            row.copy_from_slice(&state);
+            simd::add_scaled(row, speed, offsets.row(offset));
         }
         simd::add_scaled(&mut state, speed, offsets.row(last));
+        run.reach(done / clock.steps_an_interval, state.iter().all(|value| value.is_finite()))?;
     }
-    activity
+    Ok(())
 }
 
 /// Steps y′ = (H - I)y + e₁ from zero for as long as the space holds the solution. Returns y at

@@ -7,11 +7,14 @@ mod spikes;
 
 use std::fmt;
 
-use linalg_core::checks::{check_length, check_memory, check_positive, check_setting};
+use linalg_core::checks::{
+    check_at_least_one, check_length, check_memory, check_positive, check_setting, check_some,
+};
 use linalg_core::{Progress, RowMatrix, View, parallel};
 pub use recording::Recording;
 
 use crate::dictionary::gaussian;
+use crate::network::Weights;
 use crate::{Error, Network};
 
 /// Trials that rate units run side by side, one a vector lane.
@@ -69,7 +72,29 @@ struct Clock {
     step: f64,
 }
 
+/// What every method of solution needs.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    weights: &'a Weights,
+    clock: Clock,
+    progress: Progress<'a>,
+}
+
+impl Run<'_> {
+    /// Reports the `intervals` that are done. Activity that is not `is_bounded` ends the run.
+    fn reach(&self, intervals: usize, is_bounded: bool) -> Result<(), Error> {
+        if !is_bounded {
+            let next = self.clock.intervals.min(intervals + 1);
+            return Err(Error::Diverged { time: next as f64 * self.clock.interval });
+        }
+        Ok(self.progress.report("simulating", intervals, self.clock.intervals)?)
+    }
+}
+
 impl<'a> Simulate<'a> {
+    /// The time constants for which a network is tried out, to report its drift.
+    pub const TRIAL_DURATION: f64 = 10.0;
+
     /// Settings to run linear units for `duration`.
     pub fn new(duration: f64) -> Self {
         Self {
@@ -102,7 +127,8 @@ impl<'a> Simulate<'a> {
         Self { seed, ..self }
     }
 
-    /// A callback that watches the work, and can cancel it between groups of trials.
+    /// A callback that watches the work, and can cancel it: between groups of trials, or at any time
+    /// in a run of up to eight.
     pub fn progress(self, progress: impl Into<Progress<'a>>) -> Self {
         Self { progress: progress.into(), ..self }
     }
@@ -126,55 +152,65 @@ impl<'a> Simulate<'a> {
         network: &Network,
         starts: impl Into<View<'s, f64>>,
     ) -> Result<Recording, Error> {
-        let (starts, weights) = (starts.into(), &network.weights);
-        check_length("activities in a start", starts.ncols(), weights.len())?;
-        check_positive("number of trials", starts.nrows() as f64)?;
-        starts.largest_magnitude()?;
-        check_memory(
-            starts.nrows().saturating_mul(self.intervals.saturating_add(1)),
-            2 * weights.len(),
-            "record fewer intervals or trials",
-        )?;
-        let (starts, clock) = (RowMatrix::<f64>::from_view(starts), self.clock(network)?);
+        self.run_rows(network, starts.into())
+    }
 
-        let run_group = |trials: std::ops::Range<usize>| -> Vec<(RowMatrix, Option<RowMatrix>)> {
-            let each = trials.clone().map(|trial| (trial, starts.row(trial)));
-            let activity = match self.units {
-                Units::Spiking { gain } => {
-                    return each
-                        .map(|(trial, start)| {
-                            spikes::run(weights, start, clock, gain, self.seed, trial)
-                        })
-                        .collect();
-                }
-                Units::Linear if self.step.is_none() => {
-                    each.map(|(_, start)| linear::run(weights, start, clock)).collect()
-                }
-                units if trials.len() == 1 => {
-                    rates::run::<1>(weights, starts.view().rows(trials), clock, units)
-                }
-                units => rates::run::<LANES>(weights, starts.view().rows(trials), clock, units),
-            };
-            activity.into_iter().map(|activity| (activity, None)).collect()
-        };
-        let trial_work = weights.cost().saturating_mul(clock.intervals * clock.steps_an_interval);
-        let wave = LANES * rayon::current_num_threads() * ((1 << 28) / trial_work).max(1);
-        let mut trials = Vec::with_capacity(starts.nrows());
-        for first in (0..starts.nrows()).step_by(wave) {
-            self.progress.report("simulating", first, starts.nrows())?;
-            let len = wave.min(starts.nrows() - first);
-            let groups =
-                parallel::map_ranges(len, LANES, trial_work.saturating_mul(len), |range| {
-                    run_group(first + range.start..first + range.end)
-                });
-            trials.extend(groups.into_iter().flatten());
+    fn run_rows(&self, network: &Network, starts: View<'_, f64>) -> Result<Recording, Error> {
+        let (weights, trials) = (&network.weights, starts.nrows());
+        check_length("activities in a start", starts.ncols(), weights.len())?;
+        check_some("trials", trials)?;
+        starts.largest_magnitude()?;
+        let times = trials.saturating_mul(self.intervals.saturating_add(1));
+        check_memory(times, 2 * weights.len(), "record fewer intervals or trials")?;
+        let clock = self.clock(network)?;
+
+        let has_spikes = matches!(self.units, Units::Spiking { .. });
+        let rows = clock.intervals + 1 + if has_spikes { clock.intervals } else { 0 };
+        let mut records = RowMatrix::zeros(trials * rows, weights.len());
+        (0..trials).for_each(|trial| starts.copy_row(trial, records.row_mut(trial * rows)));
+        let trial_len = rows * weights.len();
+        let groups = records.as_mut_slice().chunks_mut(LANES * trial_len);
+        let mut groups: Vec<_> =
+            (0..).step_by(LANES).zip(groups).map(|group| (group, Ok(()))).collect();
+
+        let work = weights.cost().saturating_mul(LANES * clock.intervals * clock.steps_an_interval);
+        let wave = rayon::current_num_threads() * ((1 << 31) / work).max(1);
+        // A callback belongs on the calling thread, which is where a lone group runs.
+        let progress = if groups.len() == 1 { self.progress } else { Progress::default() };
+        for wave in groups.chunks_mut(wave) {
+            self.progress.report("simulating", wave[0].0.0, trials)?;
+            parallel::for_each_chunk(wave, 1, work.saturating_mul(wave.len()), |_, group| {
+                let ((first, records), outcome) = &mut group[0];
+                let records = records.chunks_exact_mut(trial_len).collect();
+                *outcome = self.run_group(&Run { weights, clock, progress }, *first, records);
+            });
+            wave.iter().try_for_each(|(_, outcome)| outcome.clone())?;
         }
-        Recording::new(clock.interval, trials, self.units)
+        Recording::new(records, trials, clock, self.units)
+    }
+
+    /// Fills the `records` of the trials from `first` on. Each begins with its start.
+    fn run_group(
+        &self,
+        run: &Run<'_>,
+        first: usize,
+        mut records: Vec<&mut [f64]>,
+    ) -> Result<(), Error> {
+        match self.units {
+            Units::Spiking { gain } => (first..).zip(records).try_for_each(|(trial, record)| {
+                spikes::run(run, record, gain, parallel::stream(self.seed, trial as u64 + 1))
+            }),
+            Units::Linear if self.step.is_none() => {
+                records.into_iter().try_for_each(|record| linear::run(run, record))
+            }
+            units if records.len() == 1 => rates::run::<1>(run, &mut records, units),
+            units => rates::run::<LANES>(run, &mut records, units),
+        }
     }
 
     fn clock(&self, network: &Network) -> Result<Clock, Error> {
         check_positive("duration", self.duration)?;
-        check_positive("number of intervals", self.intervals as f64)?;
+        check_at_least_one("number of intervals", self.intervals)?;
         if let Units::Spiking { gain } = self.units {
             check_positive("gain", gain)?;
         }

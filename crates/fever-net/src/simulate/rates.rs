@@ -1,10 +1,10 @@
 //! Rate units, by the Dormand-Prince method. It chooses its own steps, interpolates the recorded
 //! times, and like every Runge-Kutta method keeps a linear invariant to rounding.
 
-use linalg_core::{RowMatrix, View, simd};
+use linalg_core::{RowMatrix, simd};
 
-use super::{Clock, Units};
-use crate::network::Weights;
+use super::{Run, Units};
+use crate::Error;
 
 /// The error that a step may add, relative to the activity.
 const TOLERANCE: f64 = 2e-6;
@@ -39,17 +39,16 @@ const BULGE: [f64; 7] = [
     69_997_945.0 / 29_380_423.0,
 ];
 
-/// Each trial's activity at each recorded time, for up to `W` trials side by side. It ends early,
-/// with zeros after NaN, if it diverges.
+/// Fills the `records` of up to `W` trials side by side. Each begins with its start.
 pub(super) fn run<const W: usize>(
-    weights: &Weights,
-    starts: View<'_, f64>,
-    clock: Clock,
+    run: &Run<'_>,
+    records: &mut [&mut [f64]],
     units: Units<'_>,
-) -> Vec<RowMatrix> {
-    let (trials, neurons) = (starts.nrows(), starts.ncols());
-    let mut state =
-        RowMatrix::from_fn(neurons, W, |neuron, trial| starts[(trial.min(trials - 1), neuron)]);
+) -> Result<(), Error> {
+    let (Run { weights, clock, .. }, neurons) = (*run, run.weights.len());
+    let mut state = RowMatrix::from_fn(neurons, W, |neuron, trial| {
+        records[trial.min(records.len() - 1)][neuron]
+    });
     let [mut next, mut scratch] = [(); 2].map(|()| state.clone());
     let mut slopes = RowMatrix::zeros(7, neurons * W);
     let slope_at = |point: &RowMatrix, rates: &mut RowMatrix, slope: &mut [f64]| {
@@ -61,31 +60,23 @@ pub(super) fn run<const W: usize>(
     };
     slope_at(&state, &mut scratch, slopes.row_mut(0));
 
-    let mut activity: Vec<RowMatrix> =
-        (0..trials).map(|_| RowMatrix::zeros(clock.intervals + 1, neurons)).collect();
-    let (mut time, mut step, mut recorded) = (0.0, clock.longest_step.min(0.1), 0);
+    let (mut time, mut step, mut recorded) = (0.0, clock.longest_step.min(0.1), 1);
     while recorded <= clock.intervals {
         for (stage, mix) in STAGES.iter().enumerate() {
             advance(&state, step, mix, &slopes, &mut next);
             slope_at(&next, &mut scratch, slopes.row_mut(stage + 1));
         }
         let excess = worst_error::<W>(&state, step, &slopes, &mut scratch) / TOLERANCE;
-        if !excess.is_finite() {
-            activity[0][(recorded.max(1), 0)] = f64::NAN;
-            break;
-        }
+        run.reach(recorded - 1, excess.is_finite())?;
         // A jump in f can keep the estimate from ever falling, so a tiny step always passes.
         if excess <= 1.0 || step <= 1e-4 * clock.longest_step {
             while recorded <= clock.intervals && recorded as f64 * clock.interval <= time + step {
                 let share = (recorded as f64 * clock.interval - time) / step;
                 advance(&state, step, &interpolation(share), &slopes, &mut scratch);
-                for (trial, activity) in activity.iter_mut().enumerate() {
-                    let lanes = scratch.as_slice().as_chunks::<W>().0;
-                    activity
-                        .row_mut(recorded)
-                        .iter_mut()
-                        .zip(lanes)
-                        .for_each(|(out, lanes)| *out = lanes[trial % W]);
+                let lanes = scratch.as_slice().as_chunks::<W>().0;
+                for (trial, record) in records.iter_mut().enumerate() {
+                    let row = record[recorded * neurons..].iter_mut();
+                    row.zip(lanes).for_each(|(out, lanes)| *out = lanes[trial % W]);
                 }
                 recorded += 1;
             }
@@ -96,7 +87,7 @@ pub(super) fn run<const W: usize>(
         step = (step * (0.9 * excess.powf(-0.2)).clamp(0.2, 5.0))
             .clamp(1e-4 * clock.longest_step, clock.longest_step);
     }
-    activity
+    Ok(())
 }
 
 /// Sets `out` to `state` plus `step` times a mix of the slopes.

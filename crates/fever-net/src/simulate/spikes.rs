@@ -1,33 +1,30 @@
-use linalg_core::{RowMatrix, simd};
+use linalg_core::simd;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand_distr::{Exp1, Poisson};
 
-use super::Clock;
-use crate::network::Weights;
+use super::Run;
+use crate::Error;
 
-/// One trial's activity at each recorded time, and each ON cell's spikes in each interval. The
-/// activity ends early, with zeros after NaN, if it diverges.
+/// Fills a `record`, which begins with the start, with the activity at each later time and then
+/// with each ON cell's spikes in each interval.
 pub(super) fn run(
-    weights: &Weights,
-    start: &[f64],
-    clock: Clock,
+    run: &Run<'_>,
+    record: &mut [f64],
     gain: f64,
-    seed: u64,
-    trial: usize,
-) -> (RowMatrix, Option<RowMatrix>) {
-    let neurons = start.len();
-    let mut rng = linalg_core::parallel::stream(seed, trial as u64 + 1);
-    let (mut activity, mut counts) = (
-        RowMatrix::zeros(clock.intervals + 1, neurons),
-        RowMatrix::zeros(clock.intervals, neurons),
-    );
-    activity.row_mut(0).copy_from_slice(start);
-    let (mut state, mut sent, mut firing) = (start.to_vec(), vec![0.0; neurons], Vec::new());
+    mut rng: ChaCha8Rng,
+) -> Result<(), Error> {
+    let (Run { weights, clock, .. }, neurons) = (*run, run.weights.len());
+    let (activity, counts) = record.split_at_mut((clock.intervals + 1) * neurons);
+    let (mut state, mut sent, mut firing) =
+        (activity[..neurons].to_vec(), vec![0.0; neurons], Vec::new());
     // A neuron spikes when its rate has used up an exponential wait, so silence needs no random numbers.
     let mut waits: Vec<f64> = (0..neurons).map(|_| rng.sample(Exp1)).collect();
     for interval in 0..clock.intervals {
-        for _ in 0..clock.steps_an_interval {
+        for step in 1..=clock.steps_an_interval {
+            if step.is_multiple_of(1024) {
+                run.reach(interval, true)?;
+            }
             simd::vectorized(
                 #[inline(always)]
                 || {
@@ -41,11 +38,11 @@ pub(super) fn run(
             firing.extend((0..neurons).filter(|&neuron| waits[neuron] < 0.0));
             for &neuron in &firing {
                 let Some(spikes) = fire(&mut waits[neuron], &mut rng) else {
-                    activity[(interval + 1, 0)] = f64::NAN;
-                    return (activity, Some(counts));
+                    return run.reach(interval, false);
                 };
                 sent[neuron] = spikes.copysign(state[neuron]) / gain;
-                counts[(interval, neuron)] += if state[neuron] > 0.0 { spikes } else { 0.0 };
+                counts[interval * neurons + neuron] +=
+                    if state[neuron] > 0.0 { spikes } else { 0.0 };
             }
             weights.inhibit(&sent, &mut state);
             for &neuron in &firing {
@@ -57,9 +54,10 @@ pub(super) fn run(
                     .for_each(|(receiver, weight)| state[receiver] += size * weight);
             }
         }
-        activity.row_mut(interval + 1).copy_from_slice(&state);
+        run.reach(interval, state.iter().all(|value| value.is_finite()))?;
+        activity[(interval + 1) * neurons..][..neurons].copy_from_slice(&state);
     }
-    (activity, Some(counts))
+    Ok(())
 }
 
 /// The spikes that an overrun `wait` stands for, which it then renews. `None` if they are past counting.

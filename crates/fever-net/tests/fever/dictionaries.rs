@@ -9,7 +9,7 @@ fn sparse_coding_recovers_planted_features() {
     let (planted, activity) = (random(24, 12, 0), random(3000, 24, 1));
     let samples = activity.map(|value| if value.abs() > 0.35 { value } else { 0.0 }) * &planted;
     let found = |rounds| {
-        let cosines = (SparseCoding::new(30).rounds(rounds).run(&samples).unwrap().to_matrix()
+        let cosines = (SparseCoding::new(30).rounds(rounds).fit(&samples).unwrap().to_matrix()
             * planted.transpose())
         .abs();
         cosines.column_iter().filter(|column| column.max() > 0.98).count()

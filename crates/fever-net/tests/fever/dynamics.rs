@@ -1,6 +1,7 @@
-use fever_net::CoreError;
+use std::ops::ControlFlow;
+
 use fever_net::nalgebra::DMatrix;
-use fever_net::{Connect, Dictionary, Error, Network, Rule, Simulate, Units};
+use fever_net::{Connect, CoreError, Dictionary, Error, Network, Rule, Simulate, Step, Units};
 
 use crate::{connect, random};
 
@@ -169,4 +170,17 @@ fn runaway_activity_and_bad_settings_are_errors() {
         Simulate::new(1.0).run(&network, &DMatrix::<f64>::zeros(1, 2)).unwrap().activity(0).amax(),
         0.0
     );
+}
+
+#[test]
+fn one_long_trial_can_be_cancelled() {
+    let network = connect(&Dictionary::random(24, 3, 0).unwrap(), Rule::default());
+    let stop = |step: Step| match step.done {
+        0 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    };
+    for units in [Units::Linear, Units::Tanh, Units::Spiking { gain: 5.0 }] {
+        let run = Simulate::new(100.0).units(units).progress(&stop).run_from_random(&network);
+        assert_eq!(run.err(), Some(CoreError::Cancelled.into()), "{units:?}");
+    }
 }

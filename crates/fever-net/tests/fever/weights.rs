@@ -204,6 +204,19 @@ fn dales_law_is_exact_and_stable_through_interneurons() {
 }
 
 #[test]
+fn dales_law_holds_on_features_that_nearly_repeat() {
+    for (seed, gap) in [(0, 1e-9), (1, 1e-9), (0, 1e-10), (2, 1e-10), (4, 1e-11)] {
+        let [mut features, jitter] =
+            [seed, seed + 99].map(|seed| Dictionary::random(48, 6, seed).unwrap().to_matrix());
+        for row in 0..48 {
+            features.set_row(row, &(features.row(row % 18) + jitter.row(row) * gap));
+        }
+        let network = connect(&Dictionary::new(&features).unwrap(), Rule::Dale);
+        assert!(misfit(&network, 1.0) < 1e-9 && network.stability().unwrap().is_stable, "{gap}");
+    }
+}
+
+#[test]
 fn the_convex_program_ends_where_nearby_points_are_no_better() {
     let features = random(30, 5, 5);
     let network = connect(

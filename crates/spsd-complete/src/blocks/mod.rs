@@ -130,7 +130,7 @@ impl<'a> Blocks<'a> {
     ) -> Result<(), Error> {
         let recording = recording.into();
         check_length("variables", variables.len(), recording.ncols())?;
-        let moments = recording::Moments::of(recording)?;
+        let moments = recording::Moments::of(recording, variables)?;
         self.add_values(variables, Values::Owned(moments.covariance), |members| {
             Some(moments.counts.least_among(members))
         })
@@ -199,6 +199,9 @@ impl<'a> Blocks<'a> {
             return Err(Error::MixedNaming);
         }
         let view = values.view();
+        if let Some(row) = (0..view.nrows()).find(|&row| view[(row, row)].is_subnormal()) {
+            return Err(Error::VarianceRange(variables[row]));
+        }
         if !symmetry::has_gaps(view)? {
             self.push(variables.to_vec(), values, samples(&Vec::from_iter(0..variables.len())));
             return Ok(());

@@ -1,9 +1,12 @@
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use linalg_core::checks::check_memory;
 use linalg_core::{Real, RowMatrix, View, dense};
 
 use crate::Error;
+
+/// How far values may lie from their mean, for their squares to be held.
+const SPREADS: RangeInclusive<f64> = 1e-153..=1e151;
 
 /// The unbiased covariance of a recording's columns, with NaN for pairs that share too few rows.
 pub(super) struct Moments {
@@ -18,7 +21,7 @@ pub(super) enum Counts {
 }
 
 impl Moments {
-    pub(super) fn of<T: Real>(recording: View<'_, T>) -> Result<Self, Error> {
+    pub(super) fn of<T: Real>(recording: View<'_, T>, variables: &[usize]) -> Result<Self, Error> {
         let (rows, columns) = (recording.nrows(), recording.ncols());
         if rows < 2 {
             return Err(Error::TooFewSamples(rows));
@@ -28,7 +31,7 @@ impl Moments {
             16 * columns,
             "split the recording into overlapping groups of columns",
         )?;
-        let (means, has_gaps) = column_means(recording)?;
+        let (means, has_gaps) = column_means(recording, variables)?;
         // With gaps, marks of presence stand beside the centred values, so that one product gives
         // every pair's sums and count as well.
         let width = if has_gaps { 2 * columns } else { columns };
@@ -82,22 +85,36 @@ impl Counts {
 }
 
 /// The means of the values that are present, and whether any are not.
-fn column_means<T: Real>(recording: View<'_, T>) -> Result<(Vec<f64>, bool), Error> {
+fn column_means<T: Real>(
+    recording: View<'_, T>,
+    variables: &[usize],
+) -> Result<(Vec<f64>, bool), Error> {
     let columns = recording.ncols();
     let (mut means, mut counts, mut values) =
         (vec![0.0; columns], vec![0.0; columns], vec![0f64; columns]);
+    let mut spreads = vec![0f64; columns];
     for row in 0..recording.nrows() {
         recording.copy_row(row, &mut values);
         if let Some(column) = values.iter().position(|value| value.is_infinite()) {
             return Err(linalg_core::Error::NotFinite { row, column, value: values[column] }.into());
         }
         // A running mean is exact for a constant column, which so gets no variance from rounding.
-        for ((mean, count), value) in
-            means.iter_mut().zip(&mut counts).zip(&values).filter(|(_, value)| !value.is_nan())
+        for (((mean, count), spread), value) in means
+            .iter_mut()
+            .zip(&mut counts)
+            .zip(&mut spreads)
+            .zip(&values)
+            .filter(|(_, value)| !value.is_nan())
         {
+            *spread = spread.max((value - *mean).abs() * f64::from(*count > 0.0));
             *count += 1.0;
             *mean += (value - *mean) / *count;
         }
+    }
+    if let Some(column) =
+        spreads.iter().position(|spread| *spread > 0.0 && !SPREADS.contains(spread))
+    {
+        return Err(Error::VarianceRange(variables[column]));
     }
     Ok((means, counts.iter().any(|&count| count < recording.nrows() as f64)))
 }

@@ -3,10 +3,10 @@
 mod report;
 mod search;
 
+use linalg_core::checks::check_some;
 pub use report::{Order, Overlap, RigidGroup, Unrecoverable};
 pub(crate) use search::{Grip, find_order};
 
-use crate::CoreError;
 use crate::Error;
 
 /// The variables of each block, with no values: an experiment's plan.
@@ -38,9 +38,7 @@ impl Layout {
         for block in blocks {
             let variables = Vec::from_iter(block);
             check_distinct(&variables)?;
-            if variables.is_empty() {
-                return Err(CoreError::Empty("variables").into());
-            }
+            check_some("variables", variables.len())?;
             layout.push(variables);
         }
         Ok(layout)
@@ -81,6 +79,7 @@ impl Layout {
     }
 
     pub(crate) fn validate(&self, rank: Option<usize>) -> Result<(), Error> {
+        check_some("variables", self.variables)?;
         // No more variables than places can be observed, which bounds the work for a stray huge index.
         let places: usize = self.blocks.iter().map(Vec::len).sum();
         let mut observed = vec![false; self.variables.min(places + 1)];
@@ -90,7 +89,6 @@ impl Layout {
             .for_each(|&variable| _ = observed.get_mut(variable).map(|seen| *seen = true));
         let largest = self.largest_block();
         match (observed.iter().position(|seen| !seen), rank) {
-            _ if self.variables == 0 => Err(CoreError::Empty("variables").into()),
             (Some(variable), _) => Err(Error::Unobserved(variable)),
             (_, Some(rank)) if rank == 0 || rank > largest => Err(Error::Rank { rank, largest }),
             _ => Ok(()),
