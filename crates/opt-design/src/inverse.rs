@@ -5,12 +5,13 @@ use linalg_core::{RowMatrix, simd};
 
 use crate::Criterion;
 use crate::objective::{Frame, Objective};
+use crate::vectors::padded;
 
 /// A move that multiplies the determinant by less than this is taken to make M singular.
 pub(crate) const LEAST_RATIO: f64 = 1e-7;
 
 /// M⁻¹ and, unless the criterion is D, H = M⁻¹WM⁻¹, where tr WM⁻¹ is the criterion's tangent,
-/// which was 1 at the start.
+/// which was 1 at the start. The rows of both are padded, and so are those of an [`Image`].
 pub(crate) struct Inverse {
     pub(crate) plain: RowMatrix,
     pub(crate) weighted: Option<RowMatrix>,
@@ -59,7 +60,8 @@ impl Transfer {
 
 impl Inverse {
     pub(crate) fn new(objective: &Objective, frame: &Frame) -> Self {
-        let square = |root: &RowMatrix| multiply(root.view().transpose(), root.view());
+        let square =
+            |root: &RowMatrix| padded(multiply(root.view().transpose(), root.view()).view());
         let weighted = (objective.criterion != Criterion::D).then(|| square(&frame.gradient_root));
         Self { plain: square(&frame.whitener), weighted, loss: frame.loss, trace: 1.0 }
     }
@@ -72,8 +74,8 @@ impl Inverse {
     pub(crate) fn transfer(&self, from: &[f64], to: &[f64]) -> Transfer {
         let form = |matrix: &RowMatrix| {
             let image = apply(matrix, to);
-            let (to, cross) = (simd::dot(&image, to), simd::dot(&image, from));
-            Form { from: simd::dot(&apply(matrix, from), from), to, cross }
+            let (to, cross) = (simd::dot(to, &image), simd::dot(from, &image));
+            Form { from: simd::dot(from, &apply(matrix, from)), to, cross }
         };
         Transfer::new(form(&self.plain), self.weighted.as_ref().map(form))
     }

@@ -125,7 +125,7 @@ fn bad_input_is_named() {
     for count in [0, 301, usize::MAX] {
         assert!(matches!(Nystrom::new(count).fit(&points), Err(Error::Count { limit: 300, .. })));
     }
-    let linear = settings.clone().similarity(Similarity::Linear);
+    let linear = settings.similarity(Similarity::Linear);
     assert!(matches!(
         settings.fit(&uniform(0, 2, 0)),
         Err(Error::Core(dpp_apps::CoreError::Empty(_)))
@@ -142,7 +142,7 @@ fn bad_input_is_named() {
     ));
 
     let stop = |_: Step| ControlFlow::Break(());
-    let cancelled = settings.clone().progress(&stop).fit(&points).unwrap_err();
+    let cancelled = settings.progress(&stop).fit(&points).unwrap_err();
     assert_eq!(cancelled, CoreError::Cancelled.into());
 
     points[(250, 1)] = f64::INFINITY;

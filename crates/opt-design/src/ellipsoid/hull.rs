@@ -158,7 +158,8 @@ fn column_scales(points: Points<'_>) -> Result<Vec<f64>, Error> {
         for row in rows {
             points.copy_row(row, &mut point);
             for ((low, high), &x) in low.iter_mut().zip(&mut high).zip(&point) {
-                (*low, *high) = (low.min(x), high.max(x));
+                (*low, *high) =
+                    (if x < *low { x } else { *low }, if x > *high { x } else { *high });
             }
         }
         (low, high)

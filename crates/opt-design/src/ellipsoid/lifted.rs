@@ -6,6 +6,9 @@ use linalg_core::{RowMatrix, simd};
 use super::{gap, largest};
 use crate::vectors::add_squares;
 
+/// Up to so many rows, a matrix product would spend most of its time on packing them.
+const FEW_ROWS: usize = 24;
+
 /// Candidates, a column each, in coordinates in which a design's information matrix is the identity.
 pub(super) struct Whitened {
     pub(super) columns: RowMatrix,
@@ -40,7 +43,13 @@ pub(super) fn moments(columns: &RowMatrix, weights: &[f64]) -> RowMatrix {
     for row in weighted.as_mut_slice().chunks_exact_mut(weights.len()) {
         row.iter_mut().zip(weights).for_each(|(entry, weight)| *entry *= weight);
     }
-    multiply(weighted.view(), columns.view().transpose())
+    let order = columns.nrows();
+    if order > FEW_ROWS {
+        return multiply(weighted.view(), columns.view().transpose());
+    }
+    let mut sums = RowMatrix::zeros(order, order);
+    simd::dots(&columns.first_rows(order), &weighted.first_rows(order), sums.as_mut_slice());
+    sums
 }
 
 pub(super) fn normalize(weights: &mut [f64]) {

@@ -1,13 +1,13 @@
 //! The pass over all points.
 
 use linalg_core::dense::multiply_add;
-use linalg_core::{RowMatrix, View, parallel, simd};
+use linalg_core::{RowMatrix, parallel, simd};
 
 use super::points::Points;
-use crate::vectors::add_squares;
+use crate::vectors::{LANES, add_squares};
 
 /// Points that are mapped by one product, within the first-level cache.
-const BLOCK: usize = 128;
+const BLOCK: usize = 144;
 
 /// The squared length of `map` (p - origin - shift). The centre comes in two parts so that a large
 /// offset costs no digits.
@@ -26,37 +26,35 @@ impl Metric<'_> {
         let mut values = vec![0.0; rows.len()];
         let work = rows.len() * (outputs + 16) * columns;
         parallel::for_each_chunk(&mut values, 32 * BLOCK, work, |first, values| {
-            let mut block = vec![0.0; BLOCK * columns];
-            let mut mapped = vec![0.0; BLOCK * outputs];
+            // With a point a column, all the arithmetic runs along whole vectors.
+            let stride = BLOCK.min(values.len().next_multiple_of(LANES));
+            let mut block = RowMatrix::zeros(columns, stride);
+            let mut mapped = RowMatrix::zeros(outputs, stride);
             for (values, rows) in values.chunks_mut(BLOCK).zip(rows[first..].chunks(BLOCK)) {
-                let len = values.len();
-                self.center(points, rows, &mut block, values);
-                // With a point a column, the sums of squares run along whole vectors.
-                let block = View::of_rows(&block, len, columns, columns).transpose();
+                points.transpose(&rows[..values.len()], block.as_mut_slice(), stride);
+                self.center(&mut block, values);
+                let mapped = mapped.as_mut_slice();
                 mapped.fill(0.0);
-                multiply_add(&mut mapped, BLOCK, 1.0, self.map.view(), block);
-                add_squares(values, &mapped, BLOCK);
+                multiply_add(mapped, stride, 1.0, self.map.view(), block.view());
+                add_squares(values, mapped, stride);
             }
         });
         values
     }
 
-    /// Fills `block` with the rows' differences from the centre, and `values` with their slack.
-    fn center(&self, points: Points<'_>, rows: &[usize], block: &mut [f64], values: &mut [f64]) {
+    /// Takes the centre from each point of `block`, and gives the zeros in `values` their slack.
+    fn center(&self, block: &mut RowMatrix, values: &mut [f64]) {
         simd::vectorized(
             #[inline(always)]
             || {
-                let slots = block.chunks_exact_mut(points.ncols()).zip(values);
-                for (&row, (point, value)) in rows.iter().zip(slots) {
-                    points.copy_row(row, point);
-                    for ((x, origin), shift) in point.iter_mut().zip(self.origin).zip(self.shift) {
-                        *x = (*x - origin) - shift;
-                    }
-                    if let Some(slack) = self.slack {
-                        let terms = point.iter().zip(slack).map(|(x, slack)| x.abs() * slack);
-                        *value = terms.sum::<f64>().powi(2);
+                for (column, (origin, shift)) in self.origin.iter().zip(self.shift).enumerate() {
+                    let line = &mut block.row_mut(column)[..values.len()];
+                    line.iter_mut().for_each(|x| *x = (*x - origin) - shift);
+                    if let Some(slack) = self.slack.map(|slack| slack[column]) {
+                        values.iter_mut().zip(&*line).for_each(|(sum, x)| *sum += x.abs() * slack);
                     }
                 }
+                values.iter_mut().for_each(|sum| *sum *= *sum);
             },
         );
     }

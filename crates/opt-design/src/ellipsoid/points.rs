@@ -42,6 +42,19 @@ impl<'a> Points<'a> {
         }
     }
 
+    /// Writes these rows as columns, into lines that start `stride` apart.
+    pub(super) fn transpose(self, rows: &[usize], lines: &mut [f64], stride: usize) {
+        fn write<T: Real>(view: View<'_, T>, rows: &[usize], lines: &mut [f64], stride: usize) {
+            for (column, line) in (0..view.ncols()).zip(lines.chunks_exact_mut(stride)) {
+                line.iter_mut().zip(rows).for_each(|(out, &row)| *out = view[(row, column)].into());
+            }
+        }
+        match self {
+            Self::Single(view) => write(view, rows, lines, stride),
+            Self::Double(view) => write(view, rows, lines, stride),
+        }
+    }
+
     pub(super) fn gather(self, rows: &[usize]) -> RowMatrix {
         let mut values = RowMatrix::zeros(rows.len(), self.ncols());
         rows.iter().enumerate().for_each(|(index, &row)| self.copy_row(row, values.row_mut(index)));

@@ -4,9 +4,7 @@ use linalg_core::{Progress, RowMatrix, simd};
 
 use super::lifted::{Whitened, normalize};
 use crate::Error;
-
-/// Rows are padded with zeros to whole vectors, since a scalar tail would take most of a step.
-const LANES: usize = 8;
+use crate::vectors::LANES;
 
 /// Improves `weights` for about `steps` steps at most, and tells whether they met the tolerance.
 pub(super) fn improve(
@@ -37,35 +35,41 @@ fn burst(whitened: &Whitened, weights: &mut [f64], tolerance: f64, steps: usize)
         .filter(|&point| weights[point] > 0.0 || whitened.variances[point] > order as f64)
         .collect();
     let width = active.len().next_multiple_of(2 * LANES);
-    let gather = |values: &[f64]| {
-        let mut gathered = vec![0.0; width];
-        gathered.iter_mut().zip(&active).for_each(|(slot, &point)| *slot = values[point]);
-        gathered
-    };
-    let rows: Vec<Vec<f64>> = (0..order).map(|row| gather(whitened.columns.row(row))).collect();
-    let rows: Vec<&[f64]> = rows.iter().map(Vec::as_slice).collect();
-    let mut moved = gather(weights);
-    take_steps(&rows, gather(&whitened.variances), &mut moved, tolerance, steps);
-    active.iter().zip(moved).for_each(|(&point, weight)| weights[point] = weight);
+    // The candidates' rows, then their variances and their weights.
+    let mut table = RowMatrix::zeros(order + 2, width);
+    let rows = (0..order).map(|row| whitened.columns.row(row));
+    for (row, values) in rows.chain([&whitened.variances[..], weights]).enumerate() {
+        table.row_mut(row).iter_mut().zip(&active).for_each(|(slot, &point)| *slot = values[point]);
+    }
+    let (rows, state) = table.as_mut_slice().split_at_mut(order * width);
+    let (variances, moved) = state.split_at_mut(width);
+    simd::vectorized(
+        #[inline(always)]
+        || take_steps(rows, variances, moved, tolerance, steps),
+    );
+    active.iter().zip(moved).for_each(|(&point, weight)| weights[point] = *weight);
 }
 
 /// Each step moves weight to the point of greatest variance, or from the support's of least.
+#[inline(always)]
 fn take_steps(
-    rows: &[&[f64]],
-    mut variances: Vec<f64>,
+    rows: &[f64],
+    variances: &mut [f64],
     weights: &mut [f64],
     tolerance: f64,
     steps: usize,
 ) {
-    let (order, ideal) = (rows.len(), rows.len() as f64);
+    let order = rows.len() / weights.len();
+    let ideal = order as f64;
     let enough = 1.0 + (ideal - 1.0) * (1.8 * tolerance / (ideal - 1.0)).exp();
     let stride = order.next_multiple_of(LANES);
     let mut inverse = RowMatrix::from_fn(order, stride, |row, column| f64::from(row == column));
-    let (mut solved, mut overlaps) = (vec![0.0; stride], vec![0.0; weights.len()]);
+    let mut solved = RowMatrix::zeros(1, stride);
+    let (inverse, solved) = (inverse.as_mut_slice(), solved.as_mut_slice());
     // The design is `weights / total`, so that a step changes one weight.
     let mut total = 1.0;
     for _ in 0..steps {
-        let (high, low) = extremes(&variances, weights);
+        let (high, low) = extremes(variances, weights);
         let (most, least) = (total * variances[high], total * variances[low]);
         if most <= enough {
             return;
@@ -77,62 +81,66 @@ fn take_steps(
         weights[chosen] += step;
         total += step;
 
-        solve_and_update(inverse.as_mut_slice(), rows, chosen, shrink, &mut solved);
-        overlaps.fill(0.0);
-        simd::add_combination(&mut overlaps, &solved[..order], rows);
-        simd::vectorized(
-            #[inline(always)]
-            || variances.iter_mut().zip(&overlaps).for_each(|(v, x)| *v -= shrink * x * x),
-        );
+        solve_and_update(inverse, &rows[chosen..], weights.len(), shrink, solved);
+        lower_variances(variances, rows, &solved[..order], shrink);
     }
 }
 
-/// Sets `solved` to the inverse times a point, and takes `shrink` times its square from the inverse.
+/// Sets `solved` to the inverse times a point, whose entries lie `width` apart, and takes `shrink`
+/// times its square from the inverse.
+#[inline(always)]
 fn solve_and_update(
     inverse: &mut [f64],
-    rows: &[&[f64]],
-    point: usize,
+    point: &[f64],
+    width: usize,
     shrink: f64,
     solved: &mut [f64],
 ) {
-    let stride = solved.len();
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            for (part, lanes) in solved.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                let mut sum = [0.0; LANES];
-                for (line, row) in inverse.chunks_exact(stride).zip(rows) {
-                    let (entries, x) = (line.as_chunks::<LANES>().0[part], row[point]);
-                    sum = std::array::from_fn(|lane| sum[lane] + x * entries[lane]);
-                }
-                *lanes = sum;
-            }
-            for (line, factor) in inverse.chunks_exact_mut(stride).zip(&*solved) {
-                let parts = line.as_chunks_mut::<LANES>().0.iter_mut();
-                for (entries, &lanes) in parts.zip(solved.as_chunks::<LANES>().0) {
-                    let scale = shrink * factor;
-                    *entries = std::array::from_fn(|lane| entries[lane] - scale * lanes[lane]);
-                }
-            }
-        },
-    );
+    let (inverse, solved) = (inverse.as_chunks_mut::<LANES>().0, solved.as_chunks_mut::<LANES>().0);
+    let (parts, order) = (solved.len(), inverse.len() / solved.len());
+    for (part, lanes) in solved.iter_mut().enumerate() {
+        let mut sum = [0.0; LANES];
+        for row in 0..order {
+            let (x, entries) = (point[row * width], inverse[row * parts + part]);
+            sum = std::array::from_fn(|lane| sum[lane] + x * entries[lane]);
+        }
+        *lanes = sum;
+    }
+    for (row, factor) in solved.as_flattened()[..order].iter().enumerate() {
+        let scale = shrink * factor;
+        for (entries, &lanes) in inverse[row * parts..].iter_mut().zip(&*solved) {
+            *entries = std::array::from_fn(|lane| entries[lane] - scale * lanes[lane]);
+        }
+    }
+}
+
+/// Takes `shrink` times its squared product with `solved` from each point's variance.
+#[inline(always)]
+fn lower_variances(variances: &mut [f64], rows: &[f64], solved: &[f64], shrink: f64) {
+    const RUN: usize = 2 * LANES;
+    let (variances, rows) = (variances.as_chunks_mut::<RUN>().0, rows.as_chunks::<RUN>().0);
+    let runs = variances.len();
+    for (run, variances) in variances.iter_mut().enumerate() {
+        let mut sum = [0.0; RUN];
+        for (row, &x) in solved.iter().enumerate() {
+            let entries = rows[row * runs + run];
+            sum = std::array::from_fn(|lane| sum[lane] + x * entries[lane]);
+        }
+        *variances = std::array::from_fn(|lane| variances[lane] - shrink * sum[lane] * sum[lane]);
+    }
 }
 
 /// Where the variance is greatest, and where on the support it is least.
+#[inline(always)]
 fn extremes(variances: &[f64], weights: &[f64]) -> (usize, usize) {
     // Positive floats sort as their bits do. With the position in the lowest of those, which is
     // about a relative 1e-12 of the value, each search is one vectorised reduction.
     let mask = weights.len().next_power_of_two() as i64 - 1;
-    simd::vectorized(
-        #[inline(always)]
-        || {
-            let (mut high, mut low) = (0, i64::MAX & !mask);
-            for (position, (variance, &weight)) in variances.iter().zip(weights).enumerate() {
-                let key = variance.to_bits() as i64 & !mask | position as i64;
-                high = high.max(key);
-                low = low.min(if weight > 0.0 { key } else { i64::MAX });
-            }
-            ((high & mask) as usize, (low & mask) as usize)
-        },
-    )
+    let (mut high, mut low) = (0, i64::MAX & !mask);
+    for (position, (variance, &weight)) in variances.iter().zip(weights).enumerate() {
+        let key = variance.to_bits() as i64 & !mask | position as i64;
+        high = high.max(key);
+        low = low.min(if weight > 0.0 { key } else { i64::MAX });
+    }
+    ((high & mask) as usize, (low & mask) as usize)
 }

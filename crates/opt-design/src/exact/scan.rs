@@ -1,33 +1,62 @@
 //! The inner loop of exchange: one pass that updates a run's row of the table and scores it.
 
-use fearless_simd::{SimdFloatElement, prelude::*};
-use linalg_core::Real;
+use std::ops::{Deref, DerefMut};
+
+use fearless_simd::prelude::*;
+use linalg_core::simd::Lanes;
+use linalg_core::{Real, RowMatrix};
 
 /// Rows are padded to a multiple of this, the most lanes that a vector has.
 pub(super) const PADDING: usize = 16;
 /// The least determinant ratio that a score is divided by.
 const FLOOR: f64 = 1e-6;
+/// A run's variance is at most 1. Keeping it below lets a bar survive being multiplied by the rest.
+const LEAST_SLACK: f64 = 1e-20;
 
-type Lanes<T, S> = <T as SimdFloatElement>::Native<S>;
+/// An entry for each candidate. It starts on a cache line, as a vector that straddles two takes
+/// twice as long to load.
+pub(super) struct Line<T>(RowMatrix<T>);
+
+impl<T: Real> Line<T> {
+    pub(super) fn zeros(len: usize) -> Self {
+        Self(RowMatrix::zeros(1, len))
+    }
+}
+
+impl<T: Real> Deref for Line<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        self.0.as_slice()
+    }
+}
+
+impl<T: Real> DerefMut for Line<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.0.as_mut_slice()
+    }
+}
 
 /// The effect on every candidate z of adding or removing a run, in the terms of `Inverse::add`.
-#[derive(Clone)]
 pub(super) struct Change<T> {
     pub(super) alpha: f64,
     /// uᵀz.
-    pub(super) plain: Vec<T>,
+    pub(super) plain: Line<T>,
     /// eᵀz.
-    pub(super) mixed: Vec<T>,
+    pub(super) mixed: Line<T>,
 }
 
 /// What all rows of the table share: an entry for each candidate z.
 pub(super) struct Columns<T> {
     /// zᵀM⁻¹z.
-    pub(super) plain: Vec<T>,
+    pub(super) plain: Line<T>,
     /// zᵀHz.
-    pub(super) weighted: Vec<T>,
+    pub(super) weighted: Line<T>,
     /// Added to the scores: 0, or -∞ for a candidate that may not enter.
-    pub(super) bars: Vec<T>,
+    pub(super) bars: Line<T>,
+    /// What a scan reads in their place. For the determinant it is 1 + zᵀM⁻¹z + the bar, as one
+    /// line fewer leaves the others room in the first-level cache.
+    pub(super) offers: Line<T>,
     /// The last swap, which the rows have yet to see.
     pub(super) pending: [Change<T>; 2],
     /// The weight of ESP's second-order term.
@@ -62,20 +91,21 @@ pub(super) fn scan<S: Simd, T: Real, const TRACE: bool, const UPDATE: bool>(
     let (p, q) = (&added.plain[..len], &removed.plain[..len]);
     let (e, f) = (&added.mixed[..len], &removed.mixed[..len]);
     let (variances, slopes) = (&columns.plain[..len], &columns.weighted[..len]);
-    let (bars, weighted) = (&columns.bars[..len], &mut weighted[..if TRACE { len } else { 0 }]);
+    let (offers, weighted) = (&columns.offers[..len], &mut weighted[..if TRACE { len } else { 0 }]);
     let of_own = |values: &[T]| -> f64 { values[own].into() };
     let by_p = splat::<S, T>(simd, -added.alpha * of_own(p));
     let by_q = splat::<S, T>(simd, -removed.alpha * of_own(q));
     let (own_p, own_q) = (splat::<S, T>(simd, of_own(p)), splat::<S, T>(simd, of_own(q)));
     let (own_e, own_f) = (splat::<S, T>(simd, of_own(e)), splat::<S, T>(simd, of_own(f)));
-    let slack = splat::<S, T>(simd, 1.0 - of_own(variances));
+    let slack = splat::<S, T>(simd, (1.0 - of_own(variances)).max(LEAST_SLACK));
     let cost = splat::<S, T>(simd, -of_own(slopes));
     let reward = splat::<S, T>(simd, 1.0 - of_own(variances) + columns.coupling * of_own(slopes));
     let (two, coupling) = (splat::<S, T>(simd, 2.0), splat::<S, T>(simd, -columns.coupling));
     let floor = splat::<S, T>(simd, FLOOR);
 
     let mut highest = splat::<S, T>(simd, f64::NEG_INFINITY);
-    let (mut best, mut place) = (f64::NEG_INFINITY, 0);
+    // Where each lane met its highest score, counted in vectors.
+    let (mut places, mut place) = (splat::<S, T>(simd, 0.0), splat::<S, T>(simd, 0.0));
     let mut at = 0;
     while at + lanes <= len {
         let mut cross = load(simd, plain, at);
@@ -83,9 +113,10 @@ pub(super) fn scan<S: Simd, T: Real, const TRACE: bool, const UPDATE: bool>(
             cross = load(simd, p, at).mul_add(by_p, load(simd, q, at).mul_add(by_q, cross));
             cross.store_slice(&mut plain[at..at + lanes]);
         }
-        let variance = load(simd, variances, at);
-        let mut score = cross.mul_add(cross, variance.mul_add(slack, slack));
-        if TRACE {
+        let offer = load(simd, offers, at);
+        let score = if TRACE {
+            let variance = load(simd, variances, at);
+            let ratio = cross.mul_add(cross, variance.mul_add(slack, slack));
             let mut mixed = load(simd, weighted, at);
             if UPDATE {
                 mixed = load(simd, p, at).mul_add(own_e, load(simd, e, at).mul_add(own_p, mixed));
@@ -93,17 +124,22 @@ pub(super) fn scan<S: Simd, T: Real, const TRACE: bool, const UPDATE: bool>(
                 mixed.store_slice(&mut weighted[at..at + lanes]);
             }
             let apart = load(simd, slopes, at).mul_add(reward, variance.mul_add(cost, cost));
-            score = mixed.mul_add(cross.mul_add(two, mixed * coupling), apart) / score.max(floor);
+            mixed.mul_add(cross.mul_add(two, mixed * coupling), apart) / ratio.max(floor) + offer
+        } else {
+            cross.mul_add(cross, offer * slack)
+        };
+        if !UPDATE {
+            places = score.simd_gt(highest).select(place, places);
+            place += T::nearest(1.0);
         }
-        score += load(simd, bars, at);
-        if UPDATE {
-            highest = highest.max(score);
-        } else if Into::<f64>::into(score.reduce_max()) > best {
-            (best, place, highest) = (score.reduce_max().into(), at, score);
-        }
+        highest = highest.max(score);
         at += lanes;
     }
     let top = highest.reduce_max();
-    let lane = if UPDATE { None } else { highest.as_slice().iter().position(|&lane| lane == top) };
-    (top.into(), place + lane.unwrap_or(0))
+    if UPDATE {
+        return (top.into(), 0);
+    }
+    let (highest, places) = (highest.as_slice(), places.as_slice());
+    let candidate = |lane: usize| Into::<f64>::into(places[lane]) as usize * lanes + lane;
+    (top.into(), (0..lanes).filter(|&lane| highest[lane] == top).map(candidate).min().unwrap_or(0))
 }

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 use linalg_core::dense::{multiply, multiply_add};
 use linalg_core::{Real, RowMatrix, simd};
 
-use super::scan::{Change, Columns, PADDING, scan};
+use super::scan::{Change, Columns, Line, PADDING, scan};
 use crate::Criterion;
 use crate::inverse::Inverse;
 use crate::objective::Frame;
@@ -32,7 +32,7 @@ impl<'a, T: Real> Table<'a, T> {
         let len = count.next_multiple_of(PADDING);
         let entry = |a, row| T::nearest(if row < count { problem.rows[(row, a)] } else { 0.0 });
         let inverse = Inverse::new(&problem.objective, frame);
-        let zeros = || vec![T::default(); len];
+        let zeros = || Line::zeros(len);
         let change = || Change { alpha: 0.0, plain: zeros(), mixed: zeros() };
         let mut table = Self {
             problem,
@@ -46,6 +46,7 @@ impl<'a, T: Real> Table<'a, T> {
                 plain: zeros(),
                 weighted: zeros(),
                 bars: zeros(),
+                offers: zeros(),
                 pending: [change(), change()],
                 coupling: 0.0,
             },
@@ -93,6 +94,19 @@ impl<'a, T: Real> Table<'a, T> {
 
     /// The best score of each run. Call it once after each swap or rebuild.
     pub(super) fn scores(&mut self) -> Vec<f64> {
+        let Columns { plain, bars, offers, .. } = &mut self.columns;
+        offers.copy_from_slice(bars);
+        if self.inverse.weighted.is_none() {
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    offers
+                        .iter_mut()
+                        .zip(&**plain)
+                        .for_each(|(offer, &own)| *offer += own + T::nearest(1.0))
+                },
+            );
+        }
         (0..self.design.len()).map(|slot| self.scan::<true>(slot).0).collect()
     }
 
@@ -104,7 +118,7 @@ impl<'a, T: Real> Table<'a, T> {
     fn scan<const UPDATE: bool>(&mut self, slot: usize) -> (f64, usize) {
         let own = self.design[slot];
         // Swapping a run for itself would always look better than a step downhill.
-        let bar = std::mem::replace(&mut self.columns.bars[own], T::nearest(f64::NEG_INFINITY));
+        let bar = std::mem::replace(&mut self.columns.offers[own], T::nearest(f64::NEG_INFINITY));
         let (columns, plain) = (&self.columns, self.plain.row_mut(slot));
         let best = if self.inverse.weighted.is_some() {
             let weighted = self.weighted.row_mut(slot);
@@ -112,7 +126,7 @@ impl<'a, T: Real> Table<'a, T> {
         } else {
             dispatch!(Level::new(), simd => scan::<_, T, false, UPDATE>(simd, columns, own, plain, &mut []))
         };
-        self.columns.bars[own] = bar;
+        self.columns.offers[own] = bar;
         best
     }
 

@@ -200,7 +200,9 @@ impl Exchange<'_> {
         let mut coded = self.code(point);
         let look = |inverse: &Inverse, row: &[f64]| {
             let image = inverse.image(row);
-            (simd::dot(&image.plain, row), simd::dot(&image.weighted, row), image)
+            let slope =
+                if inverse.weighted.is_some() { simd::dot(row, &image.weighted) } else { 0.0 };
+            (simd::dot(row, &image.plain), slope, image)
         };
         let (mut variance, mut slope, mut image): (f64, f64, Image) = look(inverse, row);
         let mut change = Vec::new();

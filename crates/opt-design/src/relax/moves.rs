@@ -4,6 +4,7 @@ use linalg_core::{RowMatrix, simd};
 
 use crate::inverse::{Inverse, LEAST_RATIO, Transfer, apply};
 use crate::objective::Frame;
+use crate::vectors::padded;
 
 /// Curvature given to the directions that E ignores, so that a step leaves them some weight.
 const DAMPING: f64 = 0.1;
@@ -38,8 +39,8 @@ pub(super) struct Quadratic {
     whitener_transposed: RowMatrix,
     gradient: RowMatrix,
     curvature: RowMatrix,
-    change: Vec<f64>,
-    response: Vec<f64>,
+    change: RowMatrix,
+    response: RowMatrix,
 }
 
 impl Quadratic {
@@ -55,12 +56,16 @@ impl Quadratic {
             }
         };
         let floor = DAMPING / terms as f64;
+        let square = |entry: &dyn Fn(usize, usize) -> f64| {
+            padded(RowMatrix::from_fn(terms, terms, entry).view())
+        };
+        let curvature = square(&|a, b| divided_difference(a, b) + floor);
         Self {
-            whitener_transposed: RowMatrix::from_view(frame.whitener.view().transpose()),
-            gradient: RowMatrix::from_fn(terms, terms, |a, b| -f64::from(a == b) * shares[a]),
-            curvature: RowMatrix::from_fn(terms, terms, |a, b| divided_difference(a, b) + floor),
-            change: vec![0.0; terms * terms],
-            response: vec![0.0; terms * terms],
+            whitener_transposed: padded(frame.whitener.view().transpose()),
+            gradient: square(&|a, b| -f64::from(a == b) * shares[a]),
+            change: RowMatrix::zeros(terms, curvature.ncols()),
+            response: RowMatrix::zeros(terms, curvature.ncols()),
+            curvature,
         }
     }
 }
@@ -68,6 +73,7 @@ impl Quadratic {
 impl Mover for Quadratic {
     fn step(&mut self, from: &[f64], to: &[f64], low: f64, high: f64) -> f64 {
         let Self { whitener_transposed, gradient, curvature, change, response } = self;
+        let (change, response) = (change.as_mut_slice(), response.as_mut_slice());
         let (from, to) = (apply(whitener_transposed, from), apply(whitener_transposed, to));
         simd::vectorized(
             #[inline(always)]

@@ -130,8 +130,18 @@ impl Matrix {
         for row in 0..rows {
             check_size(values.len())?;
             read(row, re, im);
-            for (column, (&re, &im)) in re.iter().zip(&*im).enumerate() {
-                push(&mut pattern, &mut values, column, Complex::new(re, im))?;
+            let entries = re.iter().zip(&*im).map(|(&re, &im)| Complex::new(re, im));
+            let is_kept = |x: Complex<f64>| {
+                let size = x.re.abs() + x.im.abs();
+                (size > 0.0) & (size < f64::INFINITY)
+            };
+            if entries.clone().fold(true, |all, x| all & is_kept(x)) {
+                pattern.columns.extend(0..columns);
+                values.extend(entries);
+            } else {
+                for (column, value) in entries.enumerate() {
+                    push(&mut pattern, &mut values, column, value)?;
+                }
             }
             pattern.end_row();
         }
@@ -144,8 +154,9 @@ impl Matrix {
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        let is_whole =
-            |x: &Complex<f64>| x.im == 0.0 && x.re.abs() <= LARGEST_WHOLE && x.re.fract() == 0.0;
+        let is_whole = |x: &Complex<f64>| {
+            x.im == 0.0 && x.re.abs() <= LARGEST_WHOLE && x.re as i64 as f64 == x.re
+        };
         match &self.values {
             Values::Floats(values) => values.iter().all(is_whole),
             Values::Integers(_) => true,

@@ -1,12 +1,12 @@
 //! Glynn's sum for a small square, whose blocks, scales and plan would cost more than the sum.
 //!
-//! It allocates nothing, and declines whatever it cannot vouch for.
+//! It declines whatever it cannot vouch for.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Complex;
 
 use super::ring::{Float, Lanes, Number, Paired, Ring, splat};
-use super::walk::{add_signed, sign};
+use super::walk::sign;
 use crate::permanent::matrix::Values;
 use crate::permanent::wide::{Wide, modulus};
 use crate::permanent::{Matrix, Permanent};
@@ -37,19 +37,24 @@ pub(in crate::permanent) fn permanent(
     tolerance: f64,
 ) -> Option<Permanent> {
     let (order, columns) = matrix.shape();
-    if order != columns || !(1..=MOST_ROWS).contains(&order) {
+    if order != columns || !(2..=MOST_ROWS).contains(&order) {
         return None;
     }
     let mut entries: Entries = [[[0.0; 2]; MOST_ROWS]; MOST_ROWS];
     let (mut reach, mut is_complex) = ([0.0; MOST_ROWS], false);
+    let narrowed: Vec<Complex<f64>>;
+    let values = match &matrix.values {
+        Values::Floats(values) => values,
+        Values::Integers(values) => {
+            let narrow = |value| i32::try_from(value).ok().map(|value| f64::from(value).into());
+            narrowed = values.iter().map(narrow).collect::<Option<_>>()?;
+            &narrowed
+        }
+    };
     for (row, span) in entries.iter_mut().zip(matrix.pattern.spans()) {
-        for (at, &j) in span.clone().zip(&matrix.pattern.columns[span]) {
-            let entry = match &matrix.values {
-                Values::Floats(values) => values[at],
-                Values::Integers(values) => f64::from(i32::try_from(&values[at]).ok()?).into(),
-            };
+        for (entry, &j) in values[span.clone()].iter().zip(&matrix.pattern.columns[span]) {
             row[j] = [entry.re, entry.im];
-            reach[j] += entry.l1_norm();
+            reach[j] += entry.re.abs() + entry.im.abs();
             is_complex |= entry.im != 0.0;
         }
     }
@@ -84,7 +89,21 @@ fn size_of_number<S: Simd, const K: usize>(number: Number<S, K>) -> Lanes<S> {
     if K == 1 { number[0].abs() } else { number[0].abs() + number[K - 1].abs() }
 }
 
-/// Row 0 keeps its sign, the next rows' signs pick a lane, and the others' a step.
+/// `sum` plus `number` times `signs`, which rounds the same whether or not it is fused.
+#[inline(always)]
+fn add_signed<S: Simd, const K: usize>(
+    mut sum: Number<S, K>,
+    number: Number<S, K>,
+    signs: Lanes<S>,
+) -> Number<S, K> {
+    for k in 0..K {
+        sum[k] = number[k].mul_add(signs, sum[k]);
+    }
+    sum
+}
+
+/// Row 0 keeps its sign, the next rows' signs pick a lane, and the others' a step, in which the
+/// last row takes both.
 #[inline(always)]
 fn sum<S: Simd, const K: usize>(
     simd: S,
@@ -93,10 +112,10 @@ fn sum<S: Simd, const K: usize>(
     reach: &[f64],
 ) -> Sums {
     let (order, zero) = (reach.len(), Lanes::<S>::splat(simd, 0.0));
-    let lane_rows = (Lanes::<S>::LEN.ilog2() as usize).min(order - 1);
-    let levels = order - 1 - lane_rows;
-    // Level `l` holds the column sums over all rows but those of the first `l` bits of a step.
-    let mut stack = [[[zero; K]; MOST_ROWS]; MOST_ROWS - 1];
+    let lane_rows = (Lanes::<S>::LEN.ilog2() as usize).min(order - 2);
+    let levels = order - 2 - lane_rows;
+    // Level `l` holds the column sums over all rows but the last and those of the first `l` bits of a step.
+    let mut stack = [[[zero; K]; MOST_ROWS]; MOST_ROWS - 2];
     let mut lane_signs = Lanes::<S>::from_fn(simd, |lane| f64::from(lane >> lane_rows == 0));
     for j in 0..order {
         stack[levels][j] = entry(simd, entries[0][j]);
@@ -105,7 +124,7 @@ fn sum<S: Simd, const K: usize>(
         let signs = Lanes::<S>::from_fn(simd, |lane| sign(lane, bit));
         lane_signs *= signs;
         for (sum, &parts) in stack[levels].iter_mut().zip(&entries[1 + bit][..order]) {
-            *sum = add_signed::<S, K>(ring, *sum, entry(simd, parts), signs);
+            *sum = add_signed::<S, K>(*sum, entry(simd, parts), signs);
         }
     }
 
@@ -117,20 +136,26 @@ fn sum<S: Simd, const K: usize>(
             let (below, above) = stack.split_at_mut(level + 1);
             let row = &entries[1 + lane_rows + level][..order];
             for ((sum, &above), &parts) in below[level].iter_mut().zip(&above[0]).zip(row) {
-                *sum = add_signed::<S, K>(ring, above, entry(simd, parts), signs);
+                *sum = add_signed::<S, K>(above, entry(simd, parts), signs);
             }
         }
-        let mut term = stack[0][0];
-        let mut slope = Lanes::<S>::splat(simd, reach[0]);
-        for (&sum, &reach) in stack[0][1..].iter().zip(&reach[1..]) {
-            slope =
-                slope.mul_add(size_of_number::<S, K>(sum), size_of_number::<S, K>(term) * reach);
-            term = ring.mul::<S>(term, sum);
+        let last = &entries[order - 1];
+        let first = entry(simd, last[0]);
+        let mut terms = [ring.add::<S>(stack[0][0], first), ring.sub::<S>(stack[0][0], first)];
+        let mut slope = [Lanes::<S>::splat(simd, reach[0]); 2];
+        for ((&sum, &parts), &reach) in stack[0][1..].iter().zip(&last[1..]).zip(&reach[1..]) {
+            let own = entry(simd, parts);
+            let sums = [ring.add::<S>(sum, own), ring.sub::<S>(sum, own)];
+            for side in 0..2 {
+                let moved = size_of_number::<S, K>(terms[side]) * reach;
+                slope[side] = slope[side].mul_add(size_of_number::<S, K>(sums[side]), moved);
+                terms[side] = ring.mul::<S>(terms[side], sums[side]);
+            }
         }
-        total =
-            add_signed::<S, K>(ring, total, term, lane_signs * sign(step.count_ones() as usize, 0));
-        sizes += size_of_number::<S, K>(term);
-        slopes += slope;
+        let signs = lane_signs * sign(step.count_ones() as usize, 0);
+        total = add_signed::<S, K>(total, ring.sub::<S>(terms[0], terms[1]), signs);
+        sizes += size_of_number::<S, K>(terms[0]) + size_of_number::<S, K>(terms[1]);
+        slopes += slope[0] + slope[1];
     }
     let imaginary = if K == 1 { 0.0 } else { total[K - 1].reduce_sum() };
     Sums {

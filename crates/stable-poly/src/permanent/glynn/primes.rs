@@ -1,12 +1,19 @@
 //! Primes just below 2^50, and the way back from residues.
 
+use std::sync::LazyLock;
+
 use num_bigint::BigInt;
 
 pub(super) const BITS: u32 = 50;
 
-/// In descending order.
+/// In descending order. The first few are kept, as finding them takes longer than a small sum.
 pub(super) fn primes() -> impl Iterator<Item = u64> {
-    (1 << (BITS - 2)..1 << (BITS - 1)).rev().map(|half: u64| 2 * half + 1).filter(|&n| is_prime(n))
+    static FIRST: LazyLock<Vec<u64>> = LazyLock::new(|| primes_below(1 << BITS).take(8).collect());
+    FIRST.iter().copied().chain(primes_below(FIRST[FIRST.len() - 1]))
+}
+
+fn primes_below(limit: u64) -> impl Iterator<Item = u64> {
+    (1 << (BITS - 2)..limit / 2).rev().map(|half| 2 * half + 1).filter(|&n| is_prime(n))
 }
 
 /// Miller and Rabin's test, which these bases make certain below 3.8e18.

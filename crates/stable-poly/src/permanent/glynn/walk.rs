@@ -68,7 +68,7 @@ fn lane<S: Simd, const K: usize>(number: Number<S, K>, lane: usize) -> [f64; K] 
 
 /// `sum` plus `entry` times `signs`.
 #[inline(always)]
-pub(super) fn add_signed<S: Simd, const K: usize>(
+fn add_signed<S: Simd, const K: usize>(
     ring: impl Ring<K>,
     sum: Number<S, K>,
     mut entry: Number<S, K>,
