@@ -2,9 +2,12 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, Write};
-use std::process;
+use std::{process, thread};
 
 use anyhow::{Context, Result};
+
+/// Past this many, threads without a core of their own spend seconds looking for work.
+const MOST_SPARE_THREADS: usize = 32;
 
 #[global_allocator]
 static ALLOCATOR: Checked = Checked;
@@ -54,6 +57,8 @@ fn out_of_memory(bytes: usize) -> ! {
 
 /// Starts the threads here, since rayon would panic if it could not do so later.
 pub(crate) fn start_threads(count: Option<usize>) -> Result<()> {
+    let cores = || thread::available_parallelism().map_or(1, usize::from);
+    let count = count.map(|count| count.min(cores().max(MOST_SPARE_THREADS)));
     // Each thread that multiplies matrices reserves twice the processor's cache, so this one joins
     // the pool and does not come on top of it.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count.unwrap_or(0)).use_current_thread();

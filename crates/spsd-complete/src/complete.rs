@@ -167,6 +167,12 @@ impl<'a> Complete<'a> {
             Some(rank) => (self.given_rank(&scaled, rank)?, None),
             None => self.choose_rank(&scaled)?,
         };
+        // Errors overflow only if a covariance dwarfs every variance, which stitching does not check.
+        if choice.validation.is_some_and(|held_out| !held_out.error.is_finite()) {
+            let size = |block: usize| scaled.views[block].largest_magnitude().unwrap_or(0.0);
+            let worst = (0..scaled.len()).max_by(|&a, &b| size(a).total_cmp(&size(b)));
+            return Err(Error::NotCovariance(worst.unwrap_or(0)));
+        }
         let (mut model, order, convergence) = loop {
             match self.fit(&scaled, choice.rank, self.search, self.progress) {
                 // An overlap can have fewer independent variables than it has variables.

@@ -19,7 +19,9 @@ use clap::Subcommand;
 
 use crate::console::{Console, Report};
 
+// Only the command that runs has its flags built, which shortens every start.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Pick the rows that are most relevant and least alike
     Select(dpp::SelectArgs),

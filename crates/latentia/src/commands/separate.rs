@@ -49,6 +49,13 @@ pub(crate) struct SeparateArgs {
 
 impl SeparateArgs {
     pub(crate) fn run(&self, console: &Console) -> Result<Report> {
+        let absent = self.output.ancestors().take_while(|folder| !folder.exists()).collect_vec();
+        // Only an empty folder can be removed.
+        let tidy = |_: &_| absent.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        self.write_sources(console).inspect_err(tidy)
+    }
+
+    fn write_sources(&self, console: &Console) -> Result<Report> {
         let (input, folder) = (self.mixture.as_path(), &self.output);
         ensure!(
             !is_standard_stream(folder),

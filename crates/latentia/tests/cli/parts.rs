@@ -152,7 +152,7 @@ fn the_share_explained_is_that_of_the_mean_square() {
 fn notes_name_the_setting_that_holds_a_fit_back() {
     let desk = Desk::with(&[("ones.csv", &bars(500, 1.0)), ("bytes.csv", &bars(500, 255.0))]);
     let notes = |flags: &str| notes(&desk, &format!("parts {flags} -o model"));
-    let scale = "reach 255; divide them by that, or use the default rule, lateral";
+    let scale = "reach 255.0; divide them by that, or use the default rule, lateral";
     assert!(notes("bytes.csv --units 4 --epochs 1 --rule published").contains(scale));
     assert!(!notes("ones.csv --units 4 --epochs 1 --rule published").contains("default rule"));
     assert!(notes("bytes.csv --units 4").contains("more --units"));

@@ -25,7 +25,7 @@ const BATCH_FEATURES: usize = 1 << 21;
 #[derive(Debug, Args)]
 #[command(
     mut_arg("similarity", |arg| arg.default_value("rbf")),
-    after_help = "Example:\n  latentia nystrom houses.csv -k 200 -o features.npy --save-model nystrom.safetensors"
+    after_help = "Example:\n  latentia nystrom houses.csv -k 200 -o factor.npy --save-model nystrom.safetensors"
 )]
 pub(crate) struct NystromArgs {
     #[arg(help = ROWS)]

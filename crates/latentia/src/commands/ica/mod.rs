@@ -1,5 +1,6 @@
 //! The command that finds independent components, and removes them from a recording.
 
+mod choices;
 mod complex;
 mod output;
 mod summary;
@@ -7,14 +8,15 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use clap::{Args, ValueEnum};
-use infomax::{CoreError, Error, Ica, IcaFit, Method, Sobi, SobiFit, Sources};
+use clap::Args;
+use infomax::{CoreError, Error, Ica, IcaFit, Sobi, SobiFit, Sources};
 use latentia_io::kind::ICA;
 use latentia_io::{
     ErrorKind, Locations, Table, TableModel, Values, write_matrix, write_model, write_text,
 };
 use linalg_core::{RowMatrix, View};
 
+use self::choices::{DensityArg, MethodArg};
 pub(super) use self::output::apply;
 use self::output::{Output, component_name};
 use self::summary::{Fit, Summary};
@@ -86,54 +88,6 @@ pub(crate) struct IcaArgs {
 
     #[command(flatten)]
     reading: TableArgs,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum MethodArg {
-    /// Reaches the maximum of the likelihood
-    Picard,
-    /// Picard-O: uncorrelated sources, as FastICA finds them
-    #[value(alias = "picard-o")]
-    Orthogonal,
-    /// The stochastic natural-gradient rule
-    Infomax,
-    /// By time structure, which parts even Gaussian sources whose spectra differ
-    Sobi,
-}
-
-impl MethodArg {
-    /// `None` for the method that has no likelihood.
-    fn optimiser(self) -> Option<Method> {
-        match self {
-            Self::Picard => Some(Method::Picard),
-            Self::Orthogonal => Some(Method::Orthogonal),
-            Self::Infomax => Some(Method::Infomax),
-            Self::Sobi => None,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum DensityArg {
-    /// Peaky or flat, as each source proves
-    Adaptive,
-    /// Peaky or flat, as in extended Infomax
-    Extended,
-    /// Peaky: 1/cosh
-    Cosh,
-    /// Peaky: that of the original Infomax
-    Logistic,
-}
-
-impl From<DensityArg> for Sources {
-    fn from(density: DensityArg) -> Self {
-        match density {
-            DensityArg::Adaptive => Self::Adaptive,
-            DensityArg::Extended => Self::Extended,
-            DensityArg::Cosh => Self::Cosh,
-            DensityArg::Logistic => Self::Logistic,
-        }
-    }
 }
 
 /// A run's inputs, which are the same in either precision.

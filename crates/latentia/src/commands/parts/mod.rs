@@ -238,12 +238,8 @@ impl Job<'_> {
                 codes::explain(error, &block, |row| row.checked_sub(passed), &args.table)
             })?;
         }
-        if matches!(args.rule, Some(RuleArg::Published)) && range.largest() > 1.0 {
-            self.console.note(format_args!(
-                "the published rule is for values from 0 to 1, and these reach {}; divide them \
-                 by that, or use the default rule, lateral, which works at any scale",
-                range.largest()
-            ));
+        if matches!(args.rule, Some(RuleArg::Published)) {
+            range.unfit_for_published().into_iter().for_each(|note| self.console.note(note));
         }
         Ok((stream.finish()?, seen))
     }

@@ -22,6 +22,12 @@ impl Range {
         self.0
     }
 
+    /// A note if the values are far from what the published rule was made for.
+    pub(super) fn unfit_for_published(&self) -> Option<String> {
+        (self.0 > 0.0 && !(0.01..=1.0).contains(&self.0)).then(|| format!("the published rule is for values from 0 to 1, and these reach {:?}; divide them by \
+                 that, or use the default rule, lateral, which works at any scale", self.0))
+    }
+
     /// Takes in a block, and checks that `T` still serves.
     pub(super) fn admit<T: Real>(&mut self, block: &Block) -> Result<()> {
         let largest = match block.values() {

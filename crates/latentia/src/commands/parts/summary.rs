@@ -43,8 +43,9 @@ pub(super) fn report<T: Real>(
 ) -> Report {
     let (rows, columns, units) = (seen.rows, model.inputs(), model.units());
     let used = model.used_units();
-    let explained =
-        error.filter(|_| seen.value > 0.0).map(|error| 1.0 - (error / seen.value).powi(2));
+    let explained = error
+        .filter(|_| seen.value > 0.0)
+        .map(|error| (1.0 - (error / seen.value).powi(2)).max(0.0));
     let share = explained.map(|share| format!(", {:.1}% explained", 100.0 * share));
     let (rounds, converged) = convergence
         .map_or((1, None), |ending| (ending.iterations, Some(ending.stop == Stop::Converged)));

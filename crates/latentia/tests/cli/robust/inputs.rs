@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Answer, JOBS, Job, assert_refused, desk};
 use crate::Desk;
-use crate::samples::{csv, npy_header};
+use crate::samples::{covariance, csv, npy_header};
 
 /// Keys that the manual allows to be null for some tables and not for others.
 const OPTIONAL: [&str; 4] = ["gains", "held_out_error", "constant_fill_error", "triads"];
@@ -90,6 +90,16 @@ fn degenerate_and_extreme_tables_give_the_right_answer_or_an_error() {
 }
 
 #[test]
+fn one_wild_covariance_is_refused_by_either_method() {
+    let mut table = covariance();
+    (table[(1, 2)], table[(2, 1)]) = (1e300, 1e300);
+    let desk = Desk::with(&[("t", &csv(&table))]);
+    for flags in ["", "--method stitch --rank 2"] {
+        desk.assert_fails(&format!("complete t -o o.csv {flags}"), 1, "no covariance");
+    }
+}
+
+#[test]
 fn damaged_tables_are_refused() {
     let desk = desk();
     for job in JOBS {
@@ -137,7 +147,12 @@ fn damaged_models_and_recordings_are_refused() {
         let terabyte = [&(1_u64 << 40).to_le_bytes(), &whole[8..]].concat();
         for bytes in [&[][..], &whole[..whole.len() - 1], &terabyte] {
             desk.write("t", bytes);
-            assert_refused(&desk.capped("", line).output().unwrap(), 1, "not a Latentia model|damaged", line);
+            assert_refused(
+                &desk.capped("", line).output().unwrap(),
+                1,
+                "not a Latentia model|damaged",
+                line,
+            );
         }
     }
     let line = "separate t -o o.folder";

@@ -105,10 +105,10 @@ fn a_process_killed_in_mid_write_leaves_no_trace() {
 fn a_lack_of_memory_or_threads_is_an_error() {
     let rows: String = (0..30_000).map(|row| format!("{}.5\n", row * 7 % 30_011)).collect();
     let desk = Desk::with(&[("t", &rows)]);
-    for (line, words) in [
-        ("nystrom t -k 10000 --bandwidth 0.1", "out of memory"),
-        ("select t -k 1 --threads 1024", "--threads"),
+    for (before, line, words) in [
+        ("ulimit -v 400000", "nystrom t -k 10000 --bandwidth 0.1", "out of memory"),
+        ("export RUST_MIN_STACK=5000000000", "select t -k 1", "cannot start the threads"),
     ] {
-        assert_refused(&desk.capped("ulimit -v 400000", line).output().unwrap(), 1, words, line);
+        assert_refused(&desk.capped(before, line).output().unwrap(), 1, words, line);
     }
 }
