@@ -98,8 +98,6 @@ pub enum ErrorKind {
     CannotWrite(&'static str),
     #[error("{found} {what} were given where the matrix needs {expected}")]
     WrongCount { what: &'static str, found: usize, expected: usize },
-    #[error("a block differs from the first in its width, its precision or having labels")]
-    UnlikeBlocks,
     #[error("there is no row {row} in a table of {nrows} rows")]
     UnknownRow { row: usize, nrows: usize },
     #[error(

@@ -71,5 +71,10 @@ fn ends_in_total(values: Values<'_>) -> bool {
         let (sum, last) = (values.column(j).take(nrows - 1).sum::<f64>(), values.get(nrows - 1, j));
         (sum - last).abs() < 1e-6 * last.abs()
     };
-    nrows > 3 && (0..ncols).all(is_sum)
+    // The total of a long table stands out somewhere, which is seen with no pass over it.
+    let stands_out = |j| {
+        let last = values.get(nrows - 1, j).abs();
+        values.column(j).take(SAMPLE_ROWS).all(|x| x.abs() < last)
+    };
+    nrows > 3 && (nrows < 10 * SAMPLE_ROWS || (0..ncols).any(stands_out)) && (0..ncols).all(is_sum)
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use memmap2::MmapMut;
 use rayon::prelude::*;
 
-use super::chunk::{Census, Parser};
+use super::census::Census;
+use super::chunk::{Parser, Room};
 use super::layout::Layout;
 use super::lines::{line_number, next_line};
 use super::number::Decimal;
@@ -35,26 +36,37 @@ impl Body {
             std::iter::successors(next_chunk(start), |chunk| next_chunk(chunk.end)).collect();
         let capacities = map_chunks(chunks.clone(), |chunk| parser.capacity(chunk));
 
-        let mut memory = allocate(capacities.iter().sum::<usize>().saturating_mul(width))?;
+        let most_rows: usize = capacities.iter().sum();
+        let mut memory = allocate(most_rows.saturating_mul(width))?;
         let values: &mut [f64] = bytemuck::cast_slice_mut(&mut memory);
-        let mut rest = &mut *values;
-        let slots =
-            capacities.iter().map(|rows| rest.split_off_mut(..rows * width).unwrap_or_default());
-        let tasks = chunks.iter().cloned().zip(slots).collect();
-        let parsed = map_chunks(tasks, |(chunk, slot)| parser.parse(chunk, slot));
+        let mut starts = vec![0; most_rows];
+        let mut rest = Room { values: &mut *values, starts: &mut starts };
+        let rooms = capacities.iter().map(|&rows| Room {
+            values: rest.values.split_off_mut(..rows * width).unwrap_or_default(),
+            starts: rest.starts.split_off_mut(..rows).unwrap_or_default(),
+        });
+        let tasks = chunks.iter().cloned().zip(rooms).collect();
+        let parsed = map_chunks(tasks, |(chunk, room)| parser.parse(chunk, room));
 
-        let (mut census, mut filled, mut first_row) = (Census::new(width, start), Vec::new(), 0);
-        census.starts.reserve(capacities.iter().sum());
+        let (mut census, mut filled) = (Census::new(width, start), Vec::new());
+        let (mut first, mut nrows) = (0, 0);
         for (chunk, mut part, capacity) in itertools::izip!(chunks, parsed, capacities) {
             // A chunk that started inside a quoted field shows by the one before running into it.
             if census.end != chunk.start {
-                part = parser.parse(census.end..chunk.end, &mut values[first_row * width..]);
+                let room =
+                    Room { values: &mut values[first * width..], starts: &mut starts[first..] };
+                part = parser.parse(census.end..chunk.end, room);
             }
-            let part = part.map_err(|at| ragged(text, layout, at))?;
-            filled.push(first_row..first_row + part.starts.len());
+            let (part, rows) = part.map_err(|at| ragged(text, layout, at))?;
+            if first != nrows {
+                starts.copy_within(first..first + rows, nrows);
+            }
+            filled.push(first..first + rows);
             census.append(part);
-            first_row += capacity;
+            (first, nrows) = (first + capacity, nrows + rows);
         }
+        starts.truncate(nrows);
+        census.starts = starts;
         Ok((Self { memory, filled, width }, census))
     }
 
@@ -65,7 +77,11 @@ impl Body {
         let first = columns.first().copied().unwrap_or(0);
         let is_run = columns.iter().copied().eq(first..first + ncols);
         let mut picked = vec![0.0; ncols];
-        for (row, from) in self.filled.into_iter().flatten().take(nrows).enumerate() {
+        let is_packed = is_run
+            && ncols == width
+            && self.filled.windows(2).all(|pair| pair[0].end == pair[1].start);
+        let moved = if is_packed { 0 } else { nrows };
+        for (row, from) in self.filled.into_iter().flatten().take(moved).enumerate() {
             let (from, to) = (from * width, row * ncols);
             if !is_run {
                 picked.iter_mut().zip(columns).for_each(|(slot, j)| *slot = values[from + j]);

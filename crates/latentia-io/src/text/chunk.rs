@@ -1,7 +1,8 @@
-//! Parsing a run of rows, and counting the cells that are not numbers.
+//! Parsing a run of rows.
 
 use std::ops::Range;
 
+use super::census::Census;
 use super::layout::Layout;
 use super::lines::count_lines;
 use super::lookahead::Lookahead;
@@ -11,111 +12,6 @@ use super::scanner::Scanner;
 
 /// A row may leave off this many cells beyond those it has; more would let a small file fill memory.
 const MAX_ABSENT: usize = 64;
-
-/// The cells of a column that are not numbers.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Tally {
-    pub(super) blank: usize,
-    pub(super) missing: usize,
-    pub(super) words: usize,
-    /// Where the first row with a word here starts.
-    pub(super) first_word: Option<usize>,
-    /// Where the first row that ends before this column starts.
-    pub(super) first_absent: Option<usize>,
-}
-
-impl Tally {
-    /// How many of a column's `nrows` cells are numbers.
-    pub(super) fn numbers(&self, nrows: usize) -> usize {
-        nrows - self.blank - self.missing - self.words
-    }
-
-    fn add(&mut self, later: &Self) {
-        self.blank += later.blank;
-        self.missing += later.missing;
-        self.words += later.words;
-        self.first_word = self.first_word.or(later.first_word);
-        self.first_absent = self.first_absent.or(later.first_absent);
-    }
-}
-
-/// All that is known of some consecutive rows, beside their values.
-#[derive(Default)]
-pub(super) struct Census {
-    /// Where each row starts.
-    pub(super) starts: Vec<usize>,
-    pub(super) tallies: Vec<Tally>,
-    pub(super) has_infinity: bool,
-    /// Where each comment or repeated header starts.
-    pub(super) remarks: Vec<usize>,
-    /// Where each row of empty cells starts, whether or not it was kept.
-    pub(super) blank_rows: Vec<usize>,
-    /// Where the last record ends.
-    pub(super) end: usize,
-}
-
-impl Census {
-    pub(super) fn new(width: usize, end: usize) -> Self {
-        Self { tallies: vec![Tally::default(); width], end, ..Self::default() }
-    }
-
-    pub(super) fn append(&mut self, later: Self) {
-        self.add_tallies(&later);
-        self.starts.extend(later.starts);
-        self.remarks.extend(later.remarks);
-        self.blank_rows.extend(later.blank_rows);
-        self.has_infinity |= later.has_infinity;
-        self.end = later.end;
-    }
-
-    pub(super) fn add_tallies(&mut self, later: &Self) {
-        self.tallies.iter_mut().zip(&later.tallies).for_each(|(tally, later)| tally.add(later));
-    }
-
-    /// The number of rows of empty cells above the last row.
-    pub(super) fn inner_blank_rows(&self) -> usize {
-        self.blank_rows.iter().filter(|&at| Some(at) < self.starts.last()).count()
-    }
-
-    /// Forgets blank rows at the end, which are padding, except those that make the matrix square.
-    pub(super) fn trim_blank_rows(&mut self) {
-        let (nrows, width) = (self.starts.len(), self.tallies.len());
-        let from_end = self.starts.iter().rev().zip(self.blank_rows.iter().rev());
-        let filled = nrows - from_end.take_while(|(row, blank)| row == blank).count();
-        let used =
-            self.tallies.iter().rposition(|tally| tally.blank < nrows).map_or(0, |last| last + 1);
-        let square = [width, used].into_iter().find(|side| (filled..=nrows).contains(side));
-        let kept = square.unwrap_or(filled);
-        self.starts.truncate(kept);
-        self.tallies.iter_mut().for_each(|tally| tally.blank -= nrows - kept);
-    }
-
-    /// Whether every cell of `columns` is a finite number.
-    pub(super) fn is_complete(&self, columns: &[usize]) -> bool {
-        let mut tallies = columns.iter().map(|&j| &self.tallies[j]);
-        !self.has_infinity && tallies.all(|tally| tally.blank + tally.missing + tally.words == 0)
-    }
-
-    fn add_row(&mut self, row: &Row, start: usize) {
-        self.starts.push(start);
-        self.has_infinity |= row.has_infinity;
-        for &(j, cell) in &row.others {
-            let tally = &mut self.tallies[j];
-            match cell {
-                Cell::Word => {
-                    tally.words += 1;
-                    tally.first_word.get_or_insert(start);
-                }
-                Cell::Missing => tally.missing += 1,
-                _ => tally.blank += 1,
-            }
-        }
-        for tally in &mut self.tallies[row.length..] {
-            tally.blank += 1;
-            tally.first_absent.get_or_insert(start);
-        }
-    }
-}
 
 /// What one record turned out to hold, beside its numbers.
 #[derive(Default)]
@@ -128,6 +24,33 @@ struct Row {
 }
 
 impl Row {
+    fn count_in(&self, census: &mut Census, start: usize) {
+        census.has_infinity |= self.has_infinity;
+        for &(j, cell) in &self.others {
+            let tally = &mut census.tallies[j];
+            match cell {
+                Cell::Word => {
+                    tally.words += 1;
+                    tally.first_word.get_or_insert(start);
+                }
+                Cell::Missing => tally.missing += 1,
+                _ => tally.blank += 1,
+            }
+        }
+        for tally in &mut census.tallies[self.length..] {
+            tally.blank += 1;
+            tally.first_absent.get_or_insert(start);
+        }
+    }
+
+    /// Whether it is `width` finite numbers, which leave nothing to count.
+    fn is_plain(&self, width: usize) -> bool {
+        self.others.is_empty()
+            && self.length == width
+            && !self.has_extra_cells
+            && !self.has_infinity
+    }
+
     /// The value that stands for `cell` in column `j`.
     fn take(&mut self, j: usize, cell: Cell) -> f64 {
         let Cell::Number(number) = cell else {
@@ -137,6 +60,12 @@ impl Row {
         self.has_infinity |= number.is_infinite();
         number
     }
+}
+
+/// Where a chunk puts its rows' values, and where they start.
+pub(super) struct Room<'a> {
+    pub(super) values: &'a mut [f64],
+    pub(super) starts: &'a mut [usize],
 }
 
 pub(super) struct Parser<'a> {
@@ -156,27 +85,41 @@ impl Parser<'_> {
         lines.min(bytes.len() / shortest_row + 2)
     }
 
-    /// Parses the records that start in `range`. The error is where a ragged one starts.
-    pub(super) fn parse(&self, range: Range<usize>, values: &mut [f64]) -> Result<Census, usize> {
+    /// Parses the records that start in `range`, and counts the rows. The error is where a ragged one starts.
+    pub(super) fn parse(
+        &self,
+        range: Range<usize>,
+        room: Room<'_>,
+    ) -> Result<(Census, usize), usize> {
         let width = self.layout.width;
         let mut scanner = Scanner::new(self.text, self.layout.delimiter, range.start);
         let (mut census, mut row) = (Census::new(width, range.start), Row::default());
         let mut ahead = Lookahead::new(self.text, self.layout.delimiter, self.marks);
-        census.starts.reserve((values.len() / width).min(range.len()));
+        let mut nrows = 0;
         while scanner.at < range.end {
             let start = scanner.at;
-            let slots = &mut values[census.starts.len() * width..][..width];
+            let slots = &mut room.values[nrows * width..][..width];
             self.row(&mut scanner, &mut ahead, slots, &mut row);
-            if self.may_not_be_data(&row, start..scanner.at) && self.skip(start, &mut census) {
-                continue;
+            if !row.is_plain(width) {
+                if self.may_not_be_data(&row, start..scanner.at) && self.skip(start, &mut census) {
+                    continue;
+                }
+                if row.has_extra_cells || width - row.length > row.length + MAX_ABSENT {
+                    return Err(start);
+                }
+                slots[row.length..].fill(f64::NAN);
+                row.count_in(&mut census, start);
             }
-            if row.has_extra_cells || width - row.length > row.length + MAX_ABSENT {
-                return Err(start);
+            room.starts[nrows] = start;
+            nrows += 1;
+            // One plain row makes more likely, and in a narrow table the work above is most of theirs.
+            if row.is_plain(width) {
+                let (values, starts) =
+                    (&mut room.values[nrows * width..], &mut room.starts[nrows..]);
+                nrows += ahead.rows(&mut scanner.at, range.end, width, Room { values, starts });
             }
-            slots[row.length..].fill(f64::NAN);
-            census.add_row(&row, start);
         }
-        Ok(Census { end: scanner.at, ..census })
+        Ok((Census { end: scanner.at, ..census }, nrows))
     }
 
     #[inline]

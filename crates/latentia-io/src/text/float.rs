@@ -113,14 +113,13 @@ pub(super) fn combine(ones: u64) -> u64 {
 #[inline(always)]
 fn short_exponent(bytes: &[u8]) -> Option<isize> {
     let (&[sign, tens, ones], rest) = bytes.split_first_chunk()?;
-    let is_short = matches!(sign, b'+' | b'-')
+    // In ASCII, the comma lies between plus and minus. Testing for each would branch on the sign.
+    let sign = isize::from(b',') - isize::from(sign);
+    let is_short = sign * sign == 1
         && tens.is_ascii_digit()
         && ones.is_ascii_digit()
         && !rest.first().is_some_and(u8::is_ascii_digit);
-    // In ASCII, the comma lies between plus and minus.
-    is_short.then(|| {
-        (isize::from(b',') - isize::from(sign)) * isize::from((tens - b'0') * 10 + (ones - b'0'))
-    })
+    is_short.then(|| sign * isize::from((tens - b'0') * 10 + (ones - b'0')))
 }
 
 /// `digits` over 10 to the power of `places`, unless that is too near a tie to round from 60 bits.

@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 use itertools::izip;
 
+use super::chunk::Room;
 use super::float::{EACH, above_nine, combine};
 use super::number::Decimal;
 use super::scanner::Delimiter;
@@ -53,23 +54,62 @@ impl<'a> Lookahead<'a> {
         }
     }
 
-    /// Does the work of `Scanner::numbers` from `at`, which never goes back, or else nothing.
+    fn start(&self, field: usize) -> usize {
+        self.base + usize::from(self.starts[field])
+    }
+
+    /// The field that starts at `at`, which never goes back, if it has been read.
     #[inline]
-    pub(super) fn numbers(&mut self, at: &mut usize, slots: &mut [f64]) -> Option<(usize, bool)> {
-        if *at >= self.base + usize::from(self.starts[self.values.len()]) {
-            if *at < self.resume {
+    fn field_at(&mut self, at: usize) -> Option<usize> {
+        if at >= self.start(self.values.len()) {
+            if at < self.resume {
                 return None;
             }
-            self.refill(*at);
+            self.refill(at);
         }
-        let start = |k: usize| self.base + usize::from(self.starts[k]);
-        let first = (self.next..self.values.len()).find(|&k| start(k) >= *at)?;
-        if start(first) > *at {
-            return None;
+        self.next = (self.next..self.values.len()).find(|&field| self.start(field) >= at)?;
+        (self.start(self.next) == at).then_some(self.next)
+    }
+
+    fn is_delimited(&self, tail: u64) -> bool {
+        (tail >> 56) as u8 == self.delimiter
+    }
+
+    /// Takes whole lines of `width` short numbers that start from `at` and before `end`, and counts them.
+    pub(super) fn rows(
+        &mut self,
+        at: &mut usize,
+        end: usize,
+        width: usize,
+        room: Room<'_>,
+    ) -> usize {
+        let mut count = 0;
+        for (slots, start) in room.values.chunks_exact_mut(width).zip(room.starts) {
+            let Some(first) = self.field_at(*at).filter(|_| *at < end) else { break };
+            let fields = first..first + width;
+            let Some(values) = self.values.get(fields.clone()) else { break };
+            let mut is_whole = true;
+            for (j, slot, &value, &tail) in izip!(1.., slots, values, &self.words[1][fields]) {
+                *slot = value;
+                is_whole &= !value.is_nan() & (self.is_delimited(tail) == (j < width));
+            }
+            if !is_whole {
+                break;
+            }
+            (*start, count, self.next) = (*at, count + 1, first + width);
+            *at = self.start(self.next);
+            *at += usize::from(self.text[*at - 1..].starts_with(b"\r\n"));
         }
+        count
+    }
+
+    /// Does the work of `Scanner::numbers` from `at`, or else nothing.
+    #[inline]
+    pub(super) fn numbers(&mut self, at: &mut usize, slots: &mut [f64]) -> Option<(usize, bool)> {
+        let first = self.field_at(*at)?;
         let (last, mut filled, mut ends_line) = (slots.len() - 1, 0, false);
-        for (slot, &value, word) in izip!(slots, &self.values[first..], &self.words[1][first..]) {
-            let is_delimited = (word >> 56) as u8 == self.delimiter;
+        for (slot, &value, &tail) in izip!(slots, &self.values[first..], &self.words[1][first..]) {
+            let is_delimited = self.is_delimited(tail);
             *slot = value;
             if value.is_nan() || !is_delimited || filled == last {
                 ends_line = !value.is_nan() && !is_delimited;
@@ -82,7 +122,7 @@ impl<'a> Lookahead<'a> {
             filled = filled.saturating_sub(1);
         }
         let next = first + filled + usize::from(ends_line);
-        (*at, self.next) = (start(next) - usize::from(ends_line), next);
+        (*at, self.next) = (self.start(next) - usize::from(ends_line), next);
         Some((filled, ends_line))
     }
 
@@ -115,22 +155,23 @@ impl<'a> Lookahead<'a> {
                 }
             }
         }
-        let [heads, tails] = &mut self.words;
-        heads.resize(count, 0);
-        tails.resize(count, 0);
-        self.values.resize(count, 0.0);
+        // Whole vectors spare the loops below a scalar tail. What lies past `count` is dropped.
+        let ([heads, tails], padded) = (&mut self.words, count.next_multiple_of(16));
+        heads.resize(padded, 0);
+        tails.resize(padded, 0);
+        self.values.resize(padded, 0.0);
         for (head, tail, &next) in izip!(&mut *heads, &mut *tails, &self.starts[1..]) {
             let (pair, _) = window[usize::from(next).min(WINDOW)..][..SPAN].as_chunks();
             (*head, *tail) = (u64::from_le_bytes(pair[0]), u64::from_le_bytes(pair[1]));
         }
-        let (marks, mut found) = (u64::from(self.mark ^ b'0') * EACH, 0);
+        let marks = u64::from(self.mark ^ b'0') * EACH;
         for (value, &head, &tail, &start, &next) in
             izip!(&mut self.values, &*heads, &*tails, &self.starts, &self.starts[1..])
         {
-            *value = number((head, tail), u64::from(next - start), marks);
-            found += usize::from(!value.is_nan());
+            *value = number((head, tail), u64::from(next.wrapping_sub(start)), marks);
         }
-        found
+        self.values.truncate(count);
+        self.values.iter().filter(|value| !value.is_nan()).count()
     }
 }
 

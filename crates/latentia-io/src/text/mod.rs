@@ -1,11 +1,12 @@
 //! Delimited text, as people and spreadsheets save it.
 //!
 //! The first and last records settle the [`layout`]: [`delimiter`], [`header`] and [`footer`].
-//! With each column's [`decimal`] mark known, the [`body`] is parsed in parallel. Only then, from
-//! all of their cells, do columns get their [`roles`].
+//! With each column's [`decimal`] mark known, the [`body`] is parsed in parallel, short numbers by
+//! a [`lookahead`]. Only then, from all of their cells, do columns get their [`roles`].
 
 pub(crate) mod baskets;
 mod body;
+mod census;
 mod chunk;
 mod decimal;
 mod delimiter;
@@ -30,7 +31,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use self::body::Body;
-use self::chunk::Census;
+use self::census::Census;
 use self::layout::Layout;
 use self::lines::line_numbers;
 use self::number::Cell;

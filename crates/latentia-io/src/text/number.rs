@@ -61,7 +61,7 @@ impl Cell {
         if let Some(number) = bare(text, decimal).or_else(|| dressed(text, decimal)) {
             return Self::Number(number);
         }
-        if text.len() > LONGEST_KEYWORD {
+        if text.len() > LONGEST_KEYWORD || text.as_bytes()[text.len() - 1].is_ascii_digit() {
             return Self::Word;
         }
         let is = |word: &str| word.len() == text.len() && word.eq_ignore_ascii_case(text);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use super::body::ragged;
-use super::chunk::Census;
+use super::census::Census;
 use super::layout::Layout;
 use super::lines::line_number;
 use super::number::Cell;

@@ -8,7 +8,7 @@ use super::number::{Cell, Decimal};
 use super::record::{Field, Record};
 
 /// From this many bytes on, a field's end is searched for a vector at a time.
-const LONG_FIELD: usize = 8;
+const LONG_FIELD: usize = 24;
 
 /// What separates the cells of a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,7 +30,7 @@ impl Delimiter {
     pub(super) const ALL: [Self; 5] =
         [Self::Tab, Self::Semicolon, Self::Pipe, Self::Comma, Self::Spaces];
 
-    pub(super) fn byte(self) -> u8 {
+    pub(super) const fn byte(self) -> u8 {
         match self {
             Self::Comma => b',',
             Self::Semicolon => b';',
@@ -41,20 +41,32 @@ impl Delimiter {
     }
 }
 
+/// For each byte, a bit for each delimiter under which it ends a field.
+const ENDS_FIELD: [u8; 256] = {
+    let (mut table, mut k) = ([0; 256], 0);
+    while k < Delimiter::ALL.len() {
+        table[Delimiter::ALL[k].byte() as usize] = 1 << Delimiter::ALL[k] as u8;
+        k += 1;
+    }
+    table[b'\t' as usize] |= 1 << Delimiter::Spaces as u8;
+    (table[b'\n' as usize], table[b'\r' as usize]) = (u8::MAX, u8::MAX);
+    table
+};
+
 /// A position in a text, which moves forward a field at a time.
 #[derive(Debug, Clone)]
 pub(super) struct Scanner<'a> {
     text: &'a str,
     delimiter: Delimiter,
-    /// The delimiter as one byte, and as the other byte that may stand for it.
-    marks: [u8; 2],
+    /// The delimiter as a byte, and as its bit in [`ENDS_FIELD`].
+    mark: u8,
+    bit: u8,
     pub(super) at: usize,
 }
 
 impl<'a> Scanner<'a> {
     pub(super) fn new(text: &'a str, delimiter: Delimiter, at: usize) -> Self {
-        let other = if delimiter == Delimiter::Spaces { b'\t' } else { delimiter.byte() };
-        Self { text, delimiter, marks: [delimiter.byte(), other], at }
+        Self { text, delimiter, mark: delimiter.byte(), bit: 1 << delimiter as u8, at }
     }
 
     /// The byte at `at`. The text behaves as if it ended in a line break.
@@ -65,8 +77,7 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn ends_field(&self, at: usize) -> bool {
-        let byte = self.byte(at);
-        byte == self.marks[0] || byte == self.marks[1] || byte == b'\n' || byte == b'\r'
+        ENDS_FIELD[usize::from(self.byte(at))] & self.bit != 0
     }
 
     #[inline]
@@ -82,7 +93,7 @@ impl<'a> Scanner<'a> {
     /// line. This is the hot loop for long numbers.
     #[inline]
     pub(super) fn numbers(&mut self, slots: &mut [f64], marks: &[Decimal]) -> (usize, bool) {
-        let (delimiter, mut rest) = (self.marks[0], &self.text.as_bytes()[self.at..]);
+        let (delimiter, mut rest) = (self.mark, &self.text.as_bytes()[self.at..]);
         let (last, mut filled, mut ends_line) = (slots.len() - 1, 0, false);
         for (slot, &mark) in slots.iter_mut().zip(marks) {
             while let [b' ', after @ ..] = rest {
@@ -124,7 +135,7 @@ impl<'a> Scanner<'a> {
             self.at += 1;
             if self.at - start == LONG_FIELD && self.delimiter != Delimiter::Spaces {
                 let rest = &self.text.as_bytes()[self.at..];
-                self.at += memchr::memchr3(self.marks[0], b'\n', b'\r', rest).unwrap_or(rest.len());
+                self.at += memchr::memchr3(self.mark, b'\n', b'\r', rest).unwrap_or(rest.len());
             }
         }
         Field { text: trim(&self.text[start..self.at]), quoted: false }
@@ -180,7 +191,7 @@ impl<'a> Scanner<'a> {
             && self.delimiter != Delimiter::Spaces
             && !matches!(self.byte(at), b'"' | b'\n' | b'\r')
         {
-            passed += usize::from(self.byte(at) == self.marks[0]);
+            passed += usize::from(self.byte(at) == self.mark);
             at += 1;
         }
         if passed < n {
@@ -244,7 +255,7 @@ pub(super) fn sample(text: &str, delimiter: Delimiter, at: usize) -> Vec<Record<
         filled += usize::from(!record.is_blank());
         numeric += usize::from(record.has_number() && !record.line.starts_with('#'));
         numbers += record.cells.iter().filter(|cell| cell.is_number()).count();
-        let is_long = record.span.start - at > 1 << 16 || numbers > 4000;
+        let is_long = record.span.start - at > 1 << 16 || numbers > 2000;
         numeric <= 200
             && !(is_long && filled > 12 && (numeric > 8 || record.span.start - at > 1 << 18))
     };

@@ -6,7 +6,7 @@ use std::mem::take;
 use encoding_rs::{Decoder, UTF_8};
 
 use super::body::Body;
-use super::chunk::Census;
+use super::census::Census;
 use super::layout::Layout;
 use super::lines::{count_lines, next_line};
 use super::roles::{Columns, Plan};

@@ -110,7 +110,9 @@ impl BlockWriter<'_> {
         let form = Form { ncols, element: content.element(), has_labels: labels.is_some() };
         let is_first = self.form.is_none();
         if *self.form.get_or_insert(form) != form {
-            return Err(ErrorKind::UnlikeBlocks);
+            return Err(ErrorKind::CannotWrite(
+                "a block differs from the first in its width, its precision or having labels",
+            ));
         }
         self.nrows += nrows;
         let Some(delimiter) = self.delimiter else {

@@ -127,6 +127,15 @@ fn short_cells_of_every_form_are_read_as_the_standard_library_reads_them() {
 }
 
 #[test]
+fn a_short_or_long_line_among_plain_ones_is_refused() {
+    for (line, end) in [("1,2", "\n"), ("1\n2,3", "\n"), ("1,2,3,4", "\r\n"), ("1,2,3,4,5,6", "\r")]
+    {
+        let text = format!("{0}{line}{end}{0}", format!("1,2,3{end}").repeat(300));
+        assert_refused(&Reader::new(), text, "line 301 has");
+    }
+}
+
+#[test]
 fn what_only_resembles_a_short_number_is_refused() {
     for cell in [
         "1.2.3",
