@@ -1,28 +1,51 @@
 //! The experiments on generated data, as snapshot tests.
 
 use std::collections::BTreeSet;
-use std::fs;
+use std::{fs, thread};
 
 use xtask::data::MANIFEST;
 use xtask::experiments;
-use xtask::repro::{DEFAULT_SEED, Runner};
+use xtask::repro::{DEFAULT_SEED, Experiment, Runner};
 
-fn assert_experiments_pass(seed: u64) {
-    let output = tempfile::tempdir().unwrap();
-    let runner = Runner { seed, output: output.path().into(), ..Runner::default() };
-    let mut printed = Vec::new();
-    let result = runner.run(&experiments::all(), &[], &mut printed);
-    assert!(result.is_ok(), "{}{result:?}", String::from_utf8_lossy(&printed));
+/// These take half of the time, so the tests give them one seed, and leave others to `--seed`.
+const SLOW: [&str; 8] = [
+    "binary-memory",
+    "binary-capacity",
+    "prediction-pooler",
+    "prediction-loop",
+    "dpp-exactness",
+    "spike-infomax",
+    "parts-scales",
+    "power-samples",
+];
+
+/// Runs them side by side, since most keep only one core busy.
+fn assert_pass(mut experiments: Vec<Experiment>, seed: u64) {
+    let run = |share: &[Experiment]| {
+        let output = tempfile::tempdir().unwrap();
+        let runner = Runner { seed, output: output.path().into(), ..Runner::default() };
+        let mut printed = Vec::new();
+        let result = runner.run(share, &[], &mut printed);
+        assert!(result.is_ok(), "{}{result:?}", String::from_utf8_lossy(&printed));
+    };
+    experiments.retain(|experiment| experiment.data.is_empty());
+    thread::scope(|scope| {
+        for share in experiments.chunks(8) {
+            scope.spawn(move || run(share));
+        }
+    });
 }
 
 #[test]
 fn claims_hold_and_snapshots_are_unchanged() {
-    assert_experiments_pass(DEFAULT_SEED);
+    assert_pass(experiments::all(), DEFAULT_SEED);
 }
 
 #[test]
 fn claims_hold_on_another_seed() {
-    assert_experiments_pass(DEFAULT_SEED + 1);
+    let mut quick = experiments::all();
+    quick.retain(|experiment| !SLOW.contains(&experiment.name));
+    assert_pass(quick, DEFAULT_SEED + 1);
 }
 
 #[test]

@@ -20,7 +20,7 @@ use crate::truth::oracle::squared_distance;
 pub(super) const PLANTED: Experiment = Experiment {
     name: "apps-outliers",
     summary: "Scores 400 points in two clusters, and 20 strewn round them, by their probability of \
-              being in a set from a power DPP. Each exponent p runs with 10 seeds.",
+              being in a set from a power DPP. The default p has 10 seeds, and the others 2.",
     data: &[],
     run: planted,
 };
@@ -28,13 +28,15 @@ pub(super) const PLANTED: Experiment = Experiment {
 pub(super) const TUMOURS: Experiment = Experiment {
     name: "apps-outliers-wisconsin",
     summary: "Scores the 683 complete Wisconsin biopsies, with no labels, and asks how well the \
-              scores pick out the malignant 35%. Each exponent p runs with 10 seeds.",
+              scores pick out the malignant 35%. The default p has 10 seeds, and the others 2.",
     data: &[WISCONSIN],
     run: tumours,
 };
 
 const POWERS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
 const SEEDS: usize = 10;
+/// For the exponents that carry no claim.
+const OTHER_SEEDS: usize = 2;
 const NEIGHBOUR: usize = 10;
 
 fn planted(Context { rng, .. }: &mut Context) -> Result<Outcome> {
@@ -77,7 +79,8 @@ fn against_power(
     let (mut outcome, mut means) = (Outcome::default(), Vec::new());
     for power in POWERS {
         let score = |_| Outliers::new().power(power).seed(rng.random()).run(points);
-        let mut runs: Vec<_> = (0..SEEDS).map(score).try_collect()?;
+        let seeds = if power == Outliers::DEFAULT_POWER { SEEDS } else { OTHER_SEEDS };
+        let mut runs: Vec<_> = (0..seeds).map(score).try_collect()?;
         let areas = runs.iter().map(|run| auc(&run.scores, is_outlier)).collect_vec();
         means.push((&areas).mean());
         if power == Outliers::DEFAULT_POWER {

@@ -66,7 +66,7 @@ fn sweep(
         let networks = (2048 / units).clamp(3, 16);
         recall.fill(0.0);
         for _ in 0..networks {
-            let network = settings(units).seed(rng.random()).build()?;
+            let network = settings(units).seed(rng.random()).run()?;
             let one = Readout::new().delays(DELAYS).seed(rng.random()).run(&network)?;
             for (mean, score) in recall.iter_mut().zip(one.by_delay) {
                 *mean += score / networks as f64;

@@ -25,8 +25,8 @@ const STARTS: [f64; 8] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5];
 const STEPS: usize = 14;
 
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
-    let connected = RandomNetwork::new(UNITS).in_degree(400.0).seed(rng.random()).build()?;
-    let sparse = RandomNetwork::new(UNITS).in_degree(3.0).seed(rng.random()).build()?;
+    let connected = RandomNetwork::new(UNITS).in_degree(400.0).seed(rng.random()).run()?;
+    let sparse = RandomNetwork::new(UNITS).in_degree(3.0).seed(rng.random()).run()?;
     let mut outcome = Outcome::default();
 
     let mut map = Panel::new("One step", "distance", "next distance");

@@ -12,7 +12,7 @@ use crate::repro::{Claim, Context, Experiment, Outcome};
 
 pub(super) const EXPERIMENT: Experiment = Experiment {
     name: "binary-memory",
-    summary: "Starts 256 pairs of trials independently in networks of in-degree 100, and gives \
+    summary: "Starts 128 pairs of trials independently in networks of in-degree 100, and gives \
               them identical input. Memory is the time until their mean distance is within one \
               standard deviation of where it settles. Small sizes average up to 16 networks.",
     data: &[],
@@ -22,6 +22,7 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
 const SIZES: [usize; 7] = [128, 300, 1000, 3000, 10_000, 30_000, 100_000];
 /// Over three times the longest memory, so that the second half has settled.
 const STEPS: usize = 24;
+const PAIRS: usize = 128;
 
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let theory = MeanField::new(1.0, 1.0)?;
@@ -61,8 +62,8 @@ fn memory_time(units: usize, rng: &mut impl Rng) -> Result<f64> {
     let networks = (20_000 / units).clamp(1, 16);
     let mut total = 0.0;
     for _ in 0..networks {
-        let network = RandomNetwork::new(units).in_degree(100.0).seed(rng.random()).build()?;
-        let distances = Pairs::new().steps(STEPS).seed(rng.random()).run(&network)?;
+        let network = RandomNetwork::new(units).in_degree(100.0).seed(rng.random()).run()?;
+        let distances = Pairs::new().count(PAIRS).steps(STEPS).seed(rng.random()).run(&network)?;
         total += distances.memory_time().context("the distance did not settle")?;
     }
     Ok(total / networks as f64)

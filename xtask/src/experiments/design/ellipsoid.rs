@@ -59,7 +59,8 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     outcome.record("log area", 5, [found.ellipsoid.log_volume()]);
     outcome.record("radii", 3, found.ellipsoid.radii().to_vec());
 
-    let (center, radii, axes) = (found.ellipsoid.center(), found.ellipsoid.radii(), found.ellipsoid.axes());
+    let (center, radii, axes) =
+        (found.ellipsoid.center(), found.ellipsoid.radii(), found.ellipsoid.axes());
     let outline = (0..=180).map(|step| {
         let (sin, cos) = f64::from(2 * step).to_radians().sin_cos();
         let at =

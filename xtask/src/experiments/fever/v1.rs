@@ -31,7 +31,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     let patches = whitened_patches(&photos, SIDE, TRAINING + TESTS, rng.random())?;
     let training = patches.rows(0, TRAINING).into_owned();
     let learning = SparseCoding::new(NEURONS).seed(rng.random());
-    let learned = learning.run(&training)?;
+    let learned = learning.fit(&training)?;
 
     let codes = |dictionary: &Dictionary| {
         let rows: Vec<_> = (patches.row_iter().skip(TRAINING))
@@ -59,7 +59,7 @@ fn run(Context { rng, files }: &mut Context) -> Result<Outcome> {
     outcome.claim(trial.holds("The network"));
     outcome.claim(trial.moves());
     outcome.claim(Claim::at_most("It is stable: rightmost other eigenvalue", rightmost, 0.99));
-    outcome.control(is_sparse("Untrained features", &codes(&learning.rounds(0).run(&training)?)?));
+    outcome.control(is_sparse("Untrained features", &codes(&learning.rounds(0).fit(&training)?)?));
     outcome.control(Trial::run(&connect(LASSO, &learned)?, &start)?.holds("The Lasso"));
     // Learning can amplify rounding, so only what does not depend on its course is recorded.
     outcome.record("rank and density", 2, [learned.rank() as f64, network.census().density()]);

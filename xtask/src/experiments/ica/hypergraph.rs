@@ -38,7 +38,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let pairs = (1..SOURCES).map(|source| vec![source - 1, source]).collect_vec();
     let chain = Hypergraph::new(&pairs, DEGREES)?;
     let [mut scores, mut slopes, mut undivided] = [(); 3].map(|()| &sources * 0.0);
-    chain.evaluate_all(SOURCES, sources.as_slice(), scores.as_mut_slice(), slopes.as_mut_slice());
+    chain.evaluate(SOURCES, sources.as_slice(), scores.as_mut_slice(), slopes.as_mut_slice());
     for (mut score, sample) in undivided.column_iter_mut().zip(sources.column_iter()) {
         for start in 0..SOURCES - 1 {
             let pair = sample.rows(start, 2);

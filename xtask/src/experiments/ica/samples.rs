@@ -30,7 +30,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
                 .apply(|value| *value = 3f64.sqrt() * rng.random_range(-1.0..1.0));
             let (data, ica) = (sources * mixing.transpose(), Ica::new().tolerance(1e-5));
             let mut stream = OnlineIca::new(8);
-            stream.update(&data)?;
+            stream.partial_fit(&data)?;
             Ok([
                 distance(&ica.fit(&data)?.model, &mixing)?,
                 distance(&stream.model()?, &mixing)?,

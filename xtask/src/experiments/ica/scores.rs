@@ -20,13 +20,13 @@ pub(super) const EXPERIMENT: Experiment = Experiment {
 /// -log q of each row, on average.
 fn energy(density: &dyn Density, sources: &DMatrix<f64>) -> f64 {
     let (mut scores, mut slopes) = (vec![0.0; sources.len()], vec![0.0; sources.len()]);
-    density.evaluate_all(2, sources.transpose().as_slice(), &mut scores, &mut slopes)
+    density.evaluate(2, sources.transpose().as_slice(), &mut scores, &mut slopes)
         / sources.nrows() as f64
 }
 
 fn score(density: &dyn Density, point: Vector2<f64>) -> Vector2<f64> {
     let mut score = Vector2::zeros();
-    density.evaluate(point.as_slice(), score.as_mut_slice(), &mut [0.0; 2]);
+    density.evaluate(2, point.as_slice(), score.as_mut_slice(), &mut [0.0; 2]);
     score
 }
 

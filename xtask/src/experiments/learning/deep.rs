@@ -25,7 +25,9 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let (train, test) = (old.draw(2_000, rng)?, new.draw(3_000, rng)?);
     let learn = Learn::new().rank(4).max_iterations(200).seed(rng.random());
     let predict = |features: &DMatrix<f64>| {
-        anyhow::Ok(learn.fit_deep(&train, features, &[16])?.network.model(&new.features)?.to_matrix()?)
+        anyhow::Ok(
+            learn.fit_deep(&train, features, &[16])?.network.model(&new.features)?.to_matrix()?,
+        )
     };
     let mut order = (0..ITEMS).collect_vec();
     order.shuffle(rng);

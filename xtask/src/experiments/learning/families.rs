@@ -59,7 +59,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     for (law, right, wrong) in cases {
         let samples: Vec<_> =
             BASKETS.iter().map(|&count| law.draw(count, rng)).collect::<Result<_>>()?;
-        let independent = law.divergence_of(&Model::independent(&samples[BASKETS.len() - 1])?)?;
+        let independent = law.divergence_of(&Model::independent(&samples[BASKETS.len() - 1]))?;
         let curve = |(_, fit): Learner| -> Result<Curve> {
             let share = |baskets: &Baskets| {
                 Ok((baskets.len() as f64, law.divergence_of(&fit(baskets)?)? / independent))

@@ -38,7 +38,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     outcome.control(quietens("Another start", restarted));
     outcome.record("activity with no penalty", 1, [activity[0].1]);
     outcome.figure(
-        Figure::new("An l1 penalty trades error for a quieter code")
+        Figure::new("An l1 penalty quietens the code, at little cost in error")
             .panel(Panel::new("Code", "penalty", "mean activity").line("", activity))
             .panel(Panel::new("Held-out error", "penalty", "mean squared error").line("", error)),
     );

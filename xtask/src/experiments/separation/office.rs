@@ -63,7 +63,7 @@ fn run(Context { files, .. }: &mut Context) -> Result<Outcome> {
         let estimates = [
             scene.separate(classic.model(Model::Laplace), 2_048)?,
             scene.separate(classic.model(Model::Gauss), 2_048)?,
-            Separator::new().separate(mixture, RATE)?.sources,
+            Separator::new().run(mixture, RATE)?.sources,
             Ica::new().fit(mixture)?.model.transform(mixture)?.to_matrix(),
         ];
         for (gains, estimates) in gains.iter_mut().zip(&estimates) {

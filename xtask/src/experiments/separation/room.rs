@@ -34,7 +34,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
             Ica::new().fit(mixture)?.model.transform(mixture)?.to_matrix(),
             scene.separate(Iva::new().model(Model::Factorial), 2_048)?,
             scene.separate(Iva::new().model(Model::Laplace), 2_048)?,
-            Separator::new().separate(mixture, RATE)?.sources,
+            Separator::new().run(mixture, RATE)?.sources,
         ];
         for (gains, estimates) in gains.iter_mut().zip(&estimates) {
             gains.push(judge.gain(estimates)?);

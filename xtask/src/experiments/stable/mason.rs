@@ -42,7 +42,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let shares = shares(matroid);
         least = least.min(least_ratio(&shares));
         let bases = independent(matroid, shares.len() - 1).count() as f64;
-        let estimate = Counting::new().seed(rng.random()).run(matroid)?.log_estimate;
+        let estimate = Counting::new().seed(rng.random()).run(matroid)?.log_value;
         worst_error = worst_error.max((estimate - bases.ln()).abs());
         outcome.record(name, 4, shares.iter().copied());
         panel = panel.line(name, counted(0, shares));

@@ -40,7 +40,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         let draws = (0..count as usize).map(|_| &trees[rng.sample(&law)]).collect_vec();
         let mut seen = DVector::<f64>::zeros(edges.len());
         draws.iter().copied().flatten().for_each(|&edge| seen[edge] += 1.0);
-        let found = DVector::from(WeightFit::new().run(&measure, &draws)?.log_weights);
+        let found = DVector::from(WeightFit::new().fit(&measure, &draws)?.log_weights);
         // Only ratios of weights matter, so an error common to all is none.
         Ok([found, seen.map(f64::ln)].map(|estimate| (estimate - &logs).variance().sqrt()))
     })?;
