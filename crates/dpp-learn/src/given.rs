@@ -8,7 +8,9 @@ use std::borrow::Cow;
 use linalg_core::checks::{check_index, check_memory, check_setting};
 use linalg_core::{Progress, RowMatrix, parallel, simd};
 use rand::RngExt;
+use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 
 use crate::baskets::make_set;
 use crate::condition::Conditioner;
@@ -96,7 +98,7 @@ impl Given<'_> {
     /// gives the same ones with any number of threads.
     ///
     /// # Errors
-    /// If the model has sizes, no basket or almost none has this size, or the call is cancelled.
+    /// If no basket or almost none has this size, or the call is cancelled.
     pub fn sample<'p>(
         &self,
         draws: usize,
@@ -106,13 +108,16 @@ impl Given<'_> {
     ) -> Result<Vec<Vec<usize>>, Error> {
         let (progress, weights) = (progress.into(), self.model.weights());
         check_memory(draws, size.unwrap_or(0).saturating_add(8), "make fewer draws")?;
-        let mut marginal = Cow::Borrowed(self.marginal()?);
-        if let Some(size) = size {
-            let requirement = "between the numbers of included and of all items";
-            let is_possible = (self.included.len()..=weights.items()).contains(&size);
-            check_setting("size", size as f64, requirement, is_possible)?;
-            marginal = Cow::Owned(self.scaled_for(size as f64, progress)?);
-        }
+        let marginal = match (size, self.model.sizes()) {
+            (None, None) => Cow::Borrowed(self.marginal()?),
+            (None, Some(shares)) => return self.sample_mixture(shares, draws, seed, progress),
+            (Some(size), _) => {
+                let requirement = "between the numbers of included and of all items";
+                let is_possible = (self.included.len()..=weights.items()).contains(&size);
+                check_setting("size", size as f64, requirement, is_possible)?;
+                Cow::Owned(self.scaled_for(size as f64, progress)?)
+            }
+        };
         let start = Sequence::new(&marginal, &self.included)?;
         let work = weights.items().max(1) * (3 * weights.width().pow(2) + 16);
         let (mut baskets, mut tried, mut misses) = (Vec::new(), 0, 0);
@@ -132,6 +137,25 @@ impl Given<'_> {
             check_setting("size", size.unwrap_or(0) as f64, requirement, misses < MOST_MISSES)?;
         }
         baskets.truncate(draws);
+        Ok(baskets)
+    }
+
+    /// Draws the sizes first, and then the baskets of each size together.
+    fn sample_mixture(
+        &self,
+        shares: &[f64],
+        draws: usize,
+        seed: u64,
+        progress: Progress<'_>,
+    ) -> Result<Vec<Vec<usize>>, Error> {
+        let law = WeightedIndex::new(shares).map_err(|_| Error::IllConditioned)?;
+        let (mut rng, mut counts) = (parallel::stream(seed, 0), vec![0; shares.len()]);
+        (0..draws).for_each(|_| counts[rng.sample(&law)] += 1);
+        let mut baskets = Vec::new();
+        for (size, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
+            baskets.extend(self.sample(count, Some(size), rng.random(), progress)?);
+        }
+        baskets.shuffle(&mut rng);
         Ok(baskets)
     }
 

@@ -5,6 +5,7 @@ mod deep;
 mod dense;
 mod fits;
 mod fixed_size;
+mod given;
 mod kronecker;
 mod laws;
 mod models;
