@@ -9,6 +9,8 @@ use crate::Error;
 
 /// Rounding alone does not take a residual this far below zero.
 const SURELY_NEGATIVE: f64 = -1e-2;
+/// The multiply-adds between two chances to cancel a pass over the rows.
+const WAVE_WORK: usize = 1 << 32;
 
 /// It works on similarities, whose diagonal is 1, so that each row is judged on its own scale.
 pub(super) struct Factorization<'a> {
@@ -87,7 +89,6 @@ impl<'a> Factorization<'a> {
     /// Takes the pool's picks as pivots, and gives every row its new columns in one pass.
     pub(super) fn extend(&mut self, pool: &Pool, progress: Progress<'_>) -> Result<(), Error> {
         let (start, stride) = (self.pivots.len(), self.factor.ncols());
-        progress.report("landmarks", start, stride)?;
         for (item, own) in pool.triangle() {
             let row: Vec<f64> = self.coordinates(item, start).chain(own).collect();
             self.lower.row_mut(self.pivots.len())[..row.len()].copy_from_slice(&row);
@@ -98,8 +99,7 @@ impl<'a> Factorization<'a> {
         let work = self.gram.len() * fresh.len() * (self.gram.entry_cost() + fresh.end);
         let blocks = self.factor.as_mut_slice().chunks_mut(BLOCK_ROWS * stride);
         let mut blocks: Vec<_> = blocks.zip(self.residuals.chunks_mut(BLOCK_ROWS)).collect();
-        parallel::for_each_chunk(&mut blocks, 1, work, |index, slot| {
-            let (block, residuals) = &mut slot[0];
+        let fill = |index: usize, (block, residuals): &mut (&mut [f64], &mut [f64])| {
             let items: Vec<usize> = (index * BLOCK_ROWS..).take(residuals.len()).collect();
             let columns = fresh.start * items.len()..fresh.end * items.len();
             let similarities = &mut block[columns.clone()];
@@ -113,7 +113,15 @@ impl<'a> Factorization<'a> {
                     }
                 },
             );
-        });
+        };
+        let waves = work.div_ceil(WAVE_WORK).max(1);
+        let wave = blocks.len().div_ceil(waves).max(1);
+        for (first, blocks) in (0..).step_by(wave).zip(blocks.chunks_mut(wave)) {
+            progress.report("landmarks", start, stride)?;
+            parallel::for_each_chunk(blocks, 1, work / waves, |at, slot| {
+                fill(first + at, &mut slot[0])
+            });
+        }
         if !self.gram.is_surely_semidefinite()
             && let Some(row) = self.residuals.iter().position(|&value| value < SURELY_NEGATIVE)
         {
