@@ -1,11 +1,12 @@
-//! Separating the voices in a recording, or in its spectrogram.
+//! Separating the voices in a recording or in its spectrogram, and other complex sources.
 
 use infomax::audio::Separator;
-use infomax::iva::{Iva, Model, Spectrogram};
+use infomax::iva::{Iva, Model, Spectrogram, complex_sources};
 use linalg_core::Stop;
+use nalgebra::DMatrix;
 use numpy::ndarray::Array3;
 use numpy::prelude::*;
-use numpy::{Complex32, PyArray3, PyReadonlyArray3};
+use numpy::{Complex32, Complex64, PyArray2, PyArray3, PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::prelude::*;
 
 use crate::arrays::{Matrix, from_columns, with_view};
@@ -60,4 +61,15 @@ pub(crate) fn iva<'py>(
         Ok((Array3::from_shape_fn((frames, bins, sources.channels()), value), fit.convergence.stop))
     })?;
     Ok((sources.into_pyarray(py), stop == Stop::Converged))
+}
+
+#[pyfunction]
+pub(crate) fn complex_ica<'py>(
+    py: Python<'py>,
+    channels: PyReadonlyArray2<'py, Complex64>,
+) -> PyResult<Bound<'py, PyArray2<Complex32>>> {
+    let values = channels.as_array();
+    let entry = |sample, channel| values[(sample, channel)];
+    let work = || Ok(complex_sources(&DMatrix::from_fn(values.nrows(), values.ncols(), entry))?);
+    Ok(run(py, work)?.to_pyarray(py))
 }

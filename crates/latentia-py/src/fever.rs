@@ -41,7 +41,7 @@ fn details<'py>(py: Python<'py>, network: &Network, options: &Options<'py>) -> F
         };
         let drift = recording.as_ref().map(|recording| recording.drift(network)).transpose()?;
         let change = recording.map(|recording| recording.activity_change());
-        Ok((drift, change, network.stability()?, network.census()))
+        Ok((drift, change, network.stability_with_progress(progress())?, network.census()))
     })?;
     let (neurons, interneurons) = (network.dictionary().neurons(), network.interneurons());
     let excitation = options.is_on("dale")?.then(|| {

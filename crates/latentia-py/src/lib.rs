@@ -36,6 +36,7 @@ fn _latentia(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<estimators::PartsModel>()?;
     module.add_class::<memory::MemoryModel>()?;
     module.add_class::<permanent::PermanentMatrix>()?;
+    module.add_function(wrap_pyfunction!(audio::complex_ica, module)?)?;
     module.add_function(wrap_pyfunction!(audio::iva, module)?)?;
     module.add_function(wrap_pyfunction!(audio::separate, module)?)?;
     module.add_function(wrap_pyfunction!(complete::complete, module)?)?;

@@ -59,7 +59,10 @@ fn position(name: &str, given: &str, names: &[&str]) -> PyResult<usize> {
 fn explain(name: &str, value: &Bound<'_, PyAny>, error: PyErr) -> PyErr {
     let py = value.py();
     if error.is_instance_of::<PyOverflowError>(py) {
-        invalid(format!("{name} is {value}, which is negative or too large"))
+        let what = value
+            .len()
+            .map_or_else(|_| format!("is {value}, which"), |_| "has a number that".into());
+        invalid(format!("{name} {what} is negative or too large"))
     } else if error.is_instance_of::<PyTypeError>(py) {
         PyTypeError::new_err(format!("{name}: {}", error.value(py)))
     } else {

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use latentia_io::{Error, ErrorKind, ModelFile};
+use pyo3::exceptions::{PyFileNotFoundError, PyIsADirectoryError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde::Serialize;
@@ -37,6 +38,8 @@ pub(crate) fn write_model(path: PathBuf, model: &Bound<'_, PyAny>) -> PyResult<(
 fn explain(error: Error) -> PyErr {
     match error.kind() {
         ErrorKind::Io(cause) => io::Error::new(cause.kind(), error.to_string()).into(),
+        ErrorKind::NoFolder { .. } => PyFileNotFoundError::new_err(error.to_string()),
+        ErrorKind::IsFolder => PyIsADirectoryError::new_err(error.to_string()),
         _ => invalid(error),
     }
 }

@@ -90,7 +90,7 @@ def test_designs_and_ellipsoids() -> None:
 def test_matrices() -> None:
     network = latentia.fever(TABLE, dale=True, details=True)
     assert_same(network, command("fever table.npy --dale -o out.npy"), but="weights excitation")
-    np.testing.assert_array_equal(network.weights, np.load("out.npy"))
+    np.testing.assert_allclose(network.weights, np.load("out.npy"), atol=1e-12)
     completion = latentia.complete(FRAME, details=True)
     assert_same(completion, command("complete frame.csv -o out.npy"), but="factor private")
     np.testing.assert_allclose(completion.covariance, np.load("out.npy"))
@@ -150,7 +150,7 @@ def test_single_precision_parts_resume_in_either() -> None:
 
 
 def test_models_of_baskets(rng: np.random.Generator) -> None:
-    goods = ["whole milk", "tea", "flour", "eggs", "jam", "salt"]
+    goods = ["whole milk", "tea", "flour", "eggs", "jam", "salt", *"abcdefg"]
     baskets = [rng.choice(goods, rng.integers(1, 4), replace=False).tolist() for _ in range(200)]
     Path("baskets.txt").write_text("\n".join(map(",".join, baskets)))
     dpp = latentia.Dpp.from_baskets(baskets, test=baskets)

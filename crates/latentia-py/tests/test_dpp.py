@@ -3,6 +3,7 @@
 import gc
 import pickle
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,7 @@ DRAWS = 4000
 Law = dict[tuple[int, ...], float]
 
 
-def law(kernel: Any, sets: list[tuple[int, ...]], power: float = 1.0) -> Law:
+def law(kernel: Any, sets: Sequence[tuple[int, ...]], power: float = 1.0) -> Law:
     weights = np.array([np.linalg.det(kernel[np.ix_(items, items)]) for items in sets]) ** power
     return dict(zip(sets, weights / weights.sum(), strict=True))
 
@@ -146,6 +147,7 @@ def test_a_model_of_baskets_says_what_it_left_out() -> None:
         (lambda: Dpp.from_baskets(["milk,tea"]), "list of items"),
         (lambda: Dpp.from_baskets([["milk", None]]), "None"),
         (lambda: Dpp.from_baskets([[1, "1"]]), "same name"),
+        (lambda: Dpp.from_baskets(BASKETS, test=[[9]]), "none of its items"),
         (lambda: Dpp.from_baskets([]), "no baskets"),
         (lambda: Dpp.from_baskets(pd.DataFrame({"order": [1, 2], "item": [7, 8]})), "0 and 1"),
         (lambda: Dpp.from_baskets(BASKETS).log_probability([9]), "no item '9'"),

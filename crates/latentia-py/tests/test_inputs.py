@@ -99,6 +99,8 @@ FAULTS = {
     "text": TABLE.astype(str),
     "a number as text": with_cell("3", object),
     "times": TABLE.astype("timedelta64[s]"),
+    "dates": pd.DataFrame(TABLE).assign(day=pd.Timestamp(0)).iloc[:, 1:],
+    "too large": with_cell(10**400, object),
     "vector": TABLE[:, 0],
     "three dimensions": TABLE[:, :, None],
 }

@@ -82,5 +82,6 @@ def test_a_frame_in_mixed_units_is_standardised() -> None:
     ],
 )
 def test_bad_settings_are_named(options: dict[str, Any], message: str) -> None:
+    options = {"k": 3, **options}
     with pytest.raises(ValueError, match=message):
-        latentia.select(TABLE, **{"k": 3} | options)
+        latentia.select(TABLE, **options)

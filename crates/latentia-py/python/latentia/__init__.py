@@ -10,7 +10,7 @@ array([0, 2])
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._audio import Separation, iva, separate
+from ._audio import Separation, complex_ica, iva, separate
 from ._baskets import BasketFit
 from ._complete import Completion, complete
 from ._design import Design, design
@@ -47,6 +47,7 @@ __all__ = [
     "Separation",
     "__version__",
     "complete",
+    "complex_ica",
     "design",
     "ellipsoid",
     "fever",

@@ -1,7 +1,7 @@
-"""Separating the voices in a recording from several microphones."""
+"""Separating the voices in a recording from several microphones, and other complex sources."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -95,7 +95,7 @@ def iva(
 ) -> NDArray[np.complex64]:
     """Separates a spectrogram that you made yourself, into frames x bins x sources.
 
-    With one bin this is ICA of complex channels. For a waveform, `separate` does better.
+    For a waveform, `separate` does better.
 
     Args:
         spectrogram: Complex numbers, frames x bins x channels.
@@ -128,3 +128,18 @@ def iva(
     if not converged and tolerance != 0:
         warn("the sweeps had not converged; max_iterations allows more", ConvergenceWarning)
     return separated
+
+
+def complex_ica(channels: ArrayLike) -> NDArray[np.complex64]:
+    """The peaky sources in complex channels, each of variance 1. A row is a sample.
+
+    >>> rng = np.random.default_rng(0)
+    >>> sources = (rng.normal(size=(2000, 2, 2)) @ [1, 1j]) * rng.random((2000, 2)) ** 2
+    >>> found = latentia.complex_ica(sources @ [[1.0, 0.6j], [0.5, 1.0]])
+    >>> np.abs(np.corrcoef(found.T, sources.T)[:2, 2:]).max(axis=0).round(2)
+    array([1., 1.])
+    """
+    values = as_array(channels, "channels")
+    if values.ndim != 2 or values.dtype.kind != "c":
+        raise ValueError("channels: expected complex numbers, samples x channels")
+    return _latentia.complex_ica(np.require(values, np.complex128, ["C", "A"]))

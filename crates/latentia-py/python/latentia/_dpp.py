@@ -140,13 +140,13 @@ class Dpp:
             test: Baskets on which to score the model and its baselines; see `fit`.
             kind: "nonsymmetric" (the default), "low-rank", "full", "fixed-size", "picard", "em"
                 or "moments".
-            rank: The width of the kernel's factors.
+            rank: The width of the factors, for the nonsymmetric, low-rank and fixed-size kinds.
             penalty: The pull towards independent items, in baskets' worth of evidence.
             max_iterations: The most steps.
             tolerance: Stops once steps gain less than this share of the log-likelihood.
             seed: Fixed by default.
 
-        >>> baskets = 30 * [["tea", "milk"], ["beer", "crisps"]] + 10 * [["tea"], ["beer"]]
+        >>> baskets = 20 * [["tea", "milk"], ["beer", "crisps"], ["tea", "milk", "beer", "crisps"]]
         >>> latentia.Dpp.from_baskets(baskets).recommend(["beer"], k=1)
         ['crisps']
         """
@@ -157,6 +157,8 @@ class Dpp:
         held_out, unseen = _baskets.number(
             [] if test is None else _baskets.read(test)[0], catalogue
         )
+        if test is not None and not any(held_out):
+            raise ValueError("test: none of its items is in the training baskets")
         options = {
             "items": names,
             "numbered": all(isinstance(item, int | np.integer) for item in catalogue),

@@ -18,6 +18,7 @@ class Estimator(Base, Generic[Model]):
     """A transformer whose fitted state is one model of the extension."""
 
     _model: Model
+    _attributes: tuple[str, ...] = ()
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
 
@@ -35,13 +36,13 @@ class Estimator(Base, Generic[Model]):
 
     def _adopt(self, model: Model, summary: dict[str, Any]) -> None:
         """Takes a model, and what its fit had to say, in place of any earlier one."""
-        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
-            delattr(self, name)
         columns = model.columns
-        self._model, self.n_features_in_ = model, columns.count
+        attributes = {"n_features_in_": columns.count, **model.attributes(), **summary}
         if columns.names is not None:
-            self.feature_names_in_ = np.array(columns.names, dtype=object)
-        vars(self).update(model.attributes(), **summary)
+            attributes["feature_names_in_"] = np.array(columns.names, dtype=object)
+        for name in self._attributes:
+            vars(self).pop(name, None)
+        vars(self).update(attributes, _model=model, _attributes=tuple(attributes))
         if not summary.get("converged_", True):
             warn(f"the fit had not converged after {summary['n_iter_']} iterations", FitWarning)
 

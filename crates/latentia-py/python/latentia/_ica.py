@@ -1,7 +1,7 @@
 """Independent component analysis."""
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any, Literal, SupportsIndex
 
 from ._columns import describe
 from ._estimator import Estimator, training_rows
@@ -97,7 +97,7 @@ class ICA(Estimator[IcaModel]):
         """The channels that these sources make."""
         return self._fitted().inverse_transform(as_matrix(X, "X"))
 
-    def remove(self, X: Table, components: Iterable[int]) -> Floats:
+    def remove(self, X: Table, components: Iterable[SupportsIndex]) -> Floats:
         """The channels without these components. All else stays, even what none describes."""
         options = {"components": as_indices(components, "components")}
         return self._fitted().remove(self._rows(X), options)

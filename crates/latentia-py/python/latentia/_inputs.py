@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from datetime import date, timedelta
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,11 +65,14 @@ def _from_objects(array: NDArray[Any], source: Any, name: str) -> NDArray[Any]:
             raise ValueError(f"{name}: expected numbers, but found {array[place]!r}{where}")
         if issubclass(kind, complex | np.complexfloating):
             return array.astype(np.complex128)
-        if issubclass(kind, np.datetime64 | np.timedelta64):
+        if issubclass(kind, np.datetime64 | np.timedelta64 | date | timedelta):
             raise ValueError(f"{name}: expected numbers, but found times")
     if hasattr(source, "isna"):
         array = np.where(source.isna(), np.nan, array)
-    return array.astype(np.float64)
+    try:
+        return array.astype(np.float64)
+    except OverflowError as error:
+        raise ValueError(f"{name}: {error}") from None
 
 
 def as_matrix(values: Table, name: str, *, gaps: bool = False) -> Floats:

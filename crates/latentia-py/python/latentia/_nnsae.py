@@ -88,7 +88,12 @@ class NNSAE(Estimator[PartsModel]):
             matrix = training_rows(X)
             model = PartsModel.start(matrix, describe(X, matrix), self._options(matrix))
         with _naming_negatives(matrix):
-            model.partial_fit(matrix)
+            try:
+                model.partial_fit(matrix)
+            except KeyboardInterrupt:
+                # It keeps what it has learned, which its attributes must then show.
+                self._adopt(model, {})
+                raise
         self._adopt(model, {})
         return self
 

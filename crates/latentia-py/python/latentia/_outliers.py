@@ -1,7 +1,7 @@
 """How unusual each row is."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Literal, overload
 
 from . import _latentia
 from ._columns import Scale, Similarity, describe

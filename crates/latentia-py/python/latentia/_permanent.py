@@ -126,7 +126,7 @@ def _entries(matrix: Table) -> PermanentMatrix:
         array = array.astype(complex)
     if array.dtype.kind == "c":
         return PermanentMatrix(as_doubles(array.real, "matrix"), as_doubles(array.imag, "matrix"))
-    return PermanentMatrix(as_doubles(array, "matrix"), None)
+    return PermanentMatrix(as_doubles(matrix, "matrix"), None)
 
 
 def _may_lose_digits(matrix: Table, array: Any) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, overload
+from typing import Any, Literal, SupportsIndex, overload
 
 from numpy.typing import ArrayLike
 
@@ -36,7 +36,7 @@ def select(
     bandwidth: float | None = ...,
     scale: Scale = ...,
     repair: bool = ...,
-    include: Iterable[int] | None = ...,
+    include: Iterable[SupportsIndex] | None = ...,
     window: int | None = ...,
     disjoint: bool = ...,
     refine: bool = ...,
@@ -56,7 +56,7 @@ def select(
     bandwidth: float | None = ...,
     scale: Scale = ...,
     repair: bool = ...,
-    include: Iterable[int] | None = ...,
+    include: Iterable[SupportsIndex] | None = ...,
     window: int | None = ...,
     disjoint: bool = ...,
     refine: bool = ...,
@@ -75,7 +75,7 @@ def select(
     bandwidth: float | None = None,
     scale: Scale = "auto",
     repair: bool = False,
-    include: Iterable[int] | None = None,
+    include: Iterable[SupportsIndex] | None = None,
     window: int | None = None,
     disjoint: bool = False,
     refine: bool = False,

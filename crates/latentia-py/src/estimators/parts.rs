@@ -4,7 +4,7 @@ use nnsae::{Autoencoder, Fit, FullGradient, Lateral, Nnsae, Published, Rule};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use super::{blocks, map_rows};
+use super::map_rows;
 use crate::arrays::{Matrix, from_rows, indices, with_view};
 use crate::call::{Outcome, invalid, progress, run};
 use crate::columns::Columns;
@@ -90,7 +90,9 @@ impl PartsModel {
 
     fn partial_fit(&mut self, py: Python<'_>, table: Matrix<'_>) -> PyResult<()> {
         let values = table.values();
-        with_saved!(&mut self.0, |saved| run(py, || learn(&mut saved.model, matching(values)?)))
+        with_saved!(&mut self.0, |saved| {
+            run(py, || Ok(saved.model.partial_fit_with_progress(matching(values)?, progress())?))
+        })
     }
 
     #[getter]
@@ -171,23 +173,4 @@ fn codes<T: Real>(
         units.into_iter().for_each(|unit| codes[(row, unit)] = T::nearest(1.0));
     }
     Ok(codes)
-}
-
-/// After an error or Ctrl-C the model is as it was.
-fn learn<T: Real>(model: &mut Autoencoder<T>, table: View<'_, T>) -> Outcome<()> {
-    // Learning costs several times what encoding does.
-    let blocks = blocks(table, model.units().saturating_mul(16));
-    if blocks.len() > 1 {
-        let mut taught = model.clone();
-        for rows in blocks {
-            progress().report("learning", rows.start, table.nrows())?;
-            if taught.partial_fit(table.rows(rows)).is_err() {
-                // The whole table fails too, and its error counts rows from the top.
-                return Ok(model.partial_fit(table)?);
-            }
-        }
-        *model = taught;
-        return Ok(());
-    }
-    Ok(model.partial_fit(table)?)
 }
