@@ -19,7 +19,8 @@ pub(crate) use table::{Goals, Row, duration, memory};
 pub(crate) use timing::{Measured, time};
 use tools::Tools;
 
-use crate::{names, workspace_path};
+use crate::text::names;
+use crate::workspace_path;
 
 /// An entry of the registry in [`crate::jobs`].
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +68,11 @@ impl Bench<'_> {
             Size::Large => large,
             Size::Huge => 10 * large,
         }
+    }
+
+    /// Installs the Python package from this checkout, unless the peers' Python already has it.
+    pub(crate) fn install_package(&self) -> Result<()> {
+        self.tools.install_package()
     }
 
     /// A path for an input file, which is deleted after the job.

@@ -49,6 +49,15 @@ impl Tools {
         Ok(Self { shell, python, latentia })
     }
 
+    pub(super) fn install_package(&self) -> Result<()> {
+        let Self { shell, python, .. } = self;
+        if cmd!(shell, "{python} -c 'import latentia'").quiet().ignore_stderr().run().is_err() {
+            let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
+            cmd!(shell, "{python} {pip...} ./crates/latentia-py").run()?;
+        }
+        Ok(())
+    }
+
     /// Runs a peer's script, which times itself.
     pub(super) fn script<T: DeserializeOwned>(
         &self,

@@ -13,6 +13,7 @@ mod learning;
 mod parts;
 mod permanent;
 mod prediction;
+mod python;
 
 use std::io::Write;
 
@@ -36,6 +37,7 @@ pub fn all() -> Vec<Job> {
         infomax::JOBS,
         energy::JOBS,
         learning::JOBS,
+        python::JOBS,
     ]
     .concat()
 }
