@@ -11,6 +11,8 @@ use crate::scene::CUEING_LAYERS;
 pub(super) const ORDER: usize = 6;
 /// Orders 0 to 6, a word, two words, and two contexts with gaps.
 pub(super) const CONTEXTS: usize = ORDER + 5;
+/// A bit for each long context that extends the one before it: orders 4 to 6, and two words.
+pub(super) const EXTENSIONS: usize = 0b1_0111_0000;
 /// The episodes that are found by symbols must agree on so many.
 const EXACT_LENGTHS: [u32; 2] = [7, 20];
 /// The other episodes are found by the upper layers' codes.

@@ -31,12 +31,14 @@ pub(crate) struct Evidence {
     pub(super) states: [usize; WITNESSES],
     pub(super) situations: [usize; SITUATIONS.len()],
     pub(super) tags: [u32; CONTEXTS],
+    /// A bit for each context that has been seen at this node.
+    pub(super) known: usize,
 }
 
 impl Default for Evidence {
     fn default() -> Self {
         let (states, situations, tags) = Default::default();
-        Self { signs: [[0.0; LANES]; SOURCES * SIGNS], states, situations, tags }
+        Self { signs: [[0.0; LANES]; SOURCES * SIGNS], states, situations, tags, known: 0 }
     }
 }
 
@@ -78,7 +80,8 @@ impl Evidence {
         let marks = sums(&marked);
         let children = (marks * SEEN.recip()).to_int::<i32x16<S>>();
         let visits = marks - children.to_float::<f32x16<S>>() * SEEN;
-        let known = visits.simd_gt(0.0).to_bitmask() as usize & ((2 << ORDER) - 1);
+        self.known = visits.simd_gt(0.0).to_bitmask() as usize;
+        let known = self.known & ((2 << ORDER) - 1);
         // Two classes to an octave of visits, and up to four children.
         let octaves = ((visits + 1.0).bitcast::<i32x16<S>>() >> 22) - 2 * 127;
         let classes = (octaves.min(15) * 4 + (children - 1).max(0).min(3)).to_array();

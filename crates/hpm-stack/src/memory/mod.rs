@@ -10,6 +10,7 @@ mod table;
 
 use fearless_simd::{Level, Simd, dispatch, f32x16};
 
+use self::cues::EXTENSIONS;
 pub(crate) use self::cues::{Cues, Thread};
 use self::episodes::Episodes;
 pub(crate) use self::evidence::Evidence;
@@ -63,7 +64,9 @@ impl Memory {
     /// Counts the child `digit` of the node that `evidence` is about.
     #[inline(always)]
     pub(crate) fn count(&mut self, evidence: &Evidence, digit: usize) {
-        self.table.count(&evidence.tags, digit);
+        // Most long contexts never recur, so one gets a bucket only once a shorter one has.
+        let counted = evidence.known | (evidence.known << 1) | !EXTENSIONS;
+        self.table.count(&evidence.tags, counted, digit);
     }
 
     /// `errors` are outcome minus probability, and `miss` is that of the child that came.

@@ -54,11 +54,14 @@ impl Table {
         )
     }
 
-    /// Counts `digit` under each of `tags`.
+    /// Counts `digit` under the `tags` that have a bit in `chosen`.
     #[inline(always)]
-    pub(super) fn count(&mut self, tags: &[u32], digit: usize) {
+    pub(super) fn count(&mut self, tags: &[u32], chosen: usize, digit: usize) {
         let lines = self.lines.bytes_mut().as_chunks_mut().0;
-        for &tag in tags {
+        let mut chosen = chosen & ((1 << tags.len()) - 1);
+        while chosen != 0 {
+            let tag = tags[chosen.trailing_zeros() as usize];
+            chosen &= chosen - 1;
             let line = &mut lines[home(tag, lines.len())];
             let way = match find(line, tag) {
                 (way, true) => way,

@@ -12,7 +12,7 @@ use crate::tree::{self, MAX_DIGITS, Node};
 use crate::{Code, Codebook, Hpm, Score};
 
 /// A choice predicted this closely is a foregone conclusion, with nothing to teach.
-const FOREGONE: f32 = 3e-3;
+const FOREGONE: f32 = 0.01;
 
 #[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -72,13 +72,11 @@ impl Stack {
     /// `symbols` in the type that the stack works with.
     fn checked<S: Copy + Into<u32>>(&self, symbols: &[S]) -> Result<Vec<u16>, Error> {
         let alphabet = self.settings.alphabet;
-        let narrow = |(position, &symbol): (usize, &S)| match symbol.into() {
-            symbol if symbol as usize >= alphabet => {
-                Err(Error::Symbol { symbol, position, alphabet })
-            }
-            symbol => Ok(symbol as u16),
-        };
-        symbols.iter().enumerate().map(narrow).collect()
+        let symbols = symbols.iter().map(|&symbol| symbol.into());
+        match symbols.clone().enumerate().find(|&(_, symbol)| symbol as usize >= alphabet) {
+            Some((position, symbol)) => Err(Error::Symbol { symbol, position, alphabet }),
+            None => Ok(symbols.map(|symbol| symbol as u16).collect()),
+        }
     }
 }
 
