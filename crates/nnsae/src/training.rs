@@ -6,6 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use crate::error::Error;
+use crate::lateral::repeated_batch;
 use crate::model::Network;
 use crate::samples::{self, Draw};
 use crate::{Autoencoder, Fit, Nnsae};
@@ -76,7 +77,7 @@ struct Rounds<'a, T> {
 
 impl<'a, T: Real> Rounds<'a, T> {
     fn new(settings: &Nnsae<'a>, model: &Autoencoder<T>, data: View<'a, T>) -> Self {
-        let (batch, round) = model.pace();
+        let (batch, mut round) = model.pace();
         let mut rng = Draw::Order.rng(settings.seed);
         let mut order: Vec<usize> = (0..data.nrows()).collect();
         order.shuffle(&mut rng);
@@ -85,6 +86,7 @@ impl<'a, T: Real> Rounds<'a, T> {
         if matches!(model.0, Network::Lateral(_)) {
             // It skips blank rows, so they must not count towards a round.
             order.retain(|&row| (0..data.ncols()).any(|column| data[(row, column)] > T::default()));
+            round = round / batch * repeated_batch(batch, order.len().max(1));
         }
         let pass = order.len().max(1);
         let order = order.repeat(if settings.epochs.is_some() { 1 } else { round.div_ceil(pass) });

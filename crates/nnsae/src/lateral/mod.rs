@@ -134,6 +134,8 @@ impl<T: Real> LateralNetwork<T> {
 
     pub(crate) fn learn(&mut self, data: View<'_, T>) {
         let inputs = data.ncols();
+        let batch =
+            self.review.repeated_rows.map_or(self.batch, |rows| repeated_batch(self.batch, rows));
         let sketched = sketched_rows(self.waiting.len() / inputs);
         for row in 0..data.nrows() {
             let start = self.waiting.len();
@@ -141,7 +143,7 @@ impl<T: Real> LateralNetwork<T> {
             data.copy_row(row, &mut self.waiting[start..]);
             if self.waiting[start..].iter().all(|&value| value == T::default()) {
                 self.waiting.truncate(start);
-            } else if self.waiting.len() == self.batch * inputs {
+            } else if self.waiting.len() >= batch * inputs {
                 self.learn_waiting();
             }
         }
@@ -173,10 +175,13 @@ impl<T: Real> LateralNetwork<T> {
     fn begin(&mut self, batch: View<'_, T>, steps: usize) {
         let (units, inputs) = (self.parts().nrows(), self.parts().ncols());
         (self.encoder, self.moments) = (Encoder::idle(units, inputs), Moments::new(units, inputs));
-        let reach: Vec<f64> = noise::column_means(batch).iter().map(|mean| mean.sqrt()).collect();
+        let means = noise::column_means(batch);
+        let reach: Vec<f64> = means.iter().map(|mean| mean.sqrt()).collect();
         // With a unit for each input nothing is left over, and so nothing to judge units by.
         let active = reach.iter().filter(|&&reach| reach > 0.0).count();
-        let count = (active / 2).min(8 + active / 4).max(1).min(units).min(batch.nrows());
+        let plain = noise::spectrum(batch, &means, self.rule.significance)
+            .map_or(1, |(_, strong)| strong.clamp(1, 8));
+        let count = (active / 2).min(8 + active / 4).max(plain).min(units).min(batch.nrows());
         let sparseness = (inputs as i32 / 4).clamp(2, 32);
         let mut rng = Draw::Weights.rng(self.seed);
         let mut part = vec![T::default(); inputs];
@@ -198,6 +203,12 @@ impl<T: Real> LateralNetwork<T> {
         let lengths = self.encoder.reshape(|parts| self.moments.descend(parts));
         self.moments.rescale(&lengths);
     }
+}
+
+/// The batch while the same `rows` are served again and again. More copies of them would tell
+/// nothing new, but a review needs all of them in each half.
+pub(crate) fn repeated_batch(batch: usize, rows: usize) -> usize {
+    batch.min(rows.saturating_mul(2))
 }
 
 /// `rows`, rounded down to three binary digits, so that the sketch is seldom redone.

@@ -48,10 +48,7 @@ impl Noise {
         let typical = simd::dot(&squares, &squares) / squares.iter().sum::<f64>().max(1e-30);
         let levels = means.iter().map(|mean| factor * typical.max(dispersion * mean)).collect();
         let variance = (1.0 - simd::dot(&means, &means)).max(0.0);
-        let live = means.iter().filter(|&&mean| mean > 0.0).count();
-        // Independent inputs have a flat spectrum too, and each is a part.
-        let least =
-            (significance * weakest_variance(batch, live)).min(variance / (2 * live.max(1)) as f64);
+        let least = spectrum(batch, &means, significance).map_or(0.0, |(least, _)| least);
         Self { levels, variance, least, dimensions }
     }
 
@@ -78,17 +75,31 @@ impl Noise {
     }
 }
 
-/// The mean square of a narrow batch in the weakest quarter of its `live` directions: its noise, as
-/// seen without any parts. It is 0 for a wide batch.
-fn weakest_variance<T: Real>(batch: View<'_, T>, live: usize) -> f64 {
-    if live < 2 || batch.ncols() > NARROW {
-        return 0.0;
+/// For a narrow batch with these `means`: what a direction must hold to stand above the noise, and
+/// how many do. The noise is that of the weakest quarter, and so is seen without any parts.
+pub(super) fn spectrum<T: Real>(
+    batch: View<'_, T>,
+    means: &[f64],
+    significance: f64,
+) -> Option<(f64, usize)> {
+    let live: Vec<usize> = (0..means.len()).filter(|&input| means[input] > 0.0).collect();
+    if !(2..=NARROW).contains(&live.len()) {
+        return None;
     }
-    let rows = RowMatrix::<f64>::from_view(batch);
-    let moments = samples::product(rows.view().transpose(), rows.view());
-    let count = (live / 4).max(1);
-    let weakest = |eigen: SymmetricEigen| eigen.values[live - count..live].iter().sum::<f64>();
-    SymmetricEigen::new(moments.view()).map_or(0.0, weakest) / (count * batch.nrows()) as f64
+    let rows = RowMatrix::<f64>::from_fn(batch.nrows(), live.len(), |row, at| {
+        batch[(row, live[at])].into()
+    });
+    let mut squares =
+        SymmetricEigen::new(samples::product(rows.view().transpose(), rows.view()).view())
+            .ok()?
+            .values;
+    simd::scale(&mut squares, (batch.nrows() as f64).recip());
+    let count = (live.len() / 4).max(1);
+    let weakest = squares[live.len() - count..].iter().sum::<f64>() / count as f64;
+    // Independent inputs have a flat spectrum too, and each is a part.
+    let most = (1.0 - simd::dot(means, means)) / (2 * live.len()) as f64;
+    let least = (significance * weakest).min(most).max(0.0);
+    Some((least, squares.partition_point(|&square| square > least + 1e-9)))
 }
 
 pub(super) fn column_means<T: Real>(batch: View<'_, T>) -> Vec<f64> {
