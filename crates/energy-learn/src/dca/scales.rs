@@ -69,7 +69,8 @@ impl Objective for Mismatch<'_> {
             (logs.iter().map(|log| log.exp()).collect(), variances(log_variances));
         let work = 8 * count * (self.groups.membership.as_slice().len() + 64);
         let parts = parallel::map_ranges(count, BLOCK, work, |rows| {
-            let mut squares = RowMatrix::from_view(self.sources.view().rows(rows).transpose());
+            let mut squares: RowMatrix =
+                RowMatrix::from_view(self.sources.view().rows(rows).transpose());
             for (unit, variance) in variances.iter().enumerate() {
                 squares
                     .row_mut(unit)

@@ -62,9 +62,9 @@ fn score_matching_and_sleep_recover_planted_weights() {
 #[test]
 fn a_mixed_ring_is_unmixed_in_its_order() {
     let ring = Groups::ring(8, 2).unwrap();
-    let truth = [0.6, 1.4, 1.0, 1.2, 0.7, 1.5, 0.9, 1.1];
+    let truth = [0.4, 1.6, 0.9, 1.3, 0.4, 0.8, 1.7, 1.0];
     let (sources, mixing) =
-        (draws(&ring.clone().with_weights(&truth).unwrap(), 30_000), uniform(8, 8, 1));
+        (draws(&ring.clone().with_weights(&truth).unwrap(), 100_000), uniform(8, 8, 1));
     for weighing in [Weighing::ScoreMatching, Weighing::Sleep, Weighing::Fixed] {
         let fit = Dca::new(ring.clone())
             .weighing(weighing)
@@ -90,7 +90,8 @@ fn a_mixed_ring_is_unmixed_in_its_order() {
             .zip(found)
             .map(|(members, found)| (factor * found - planted(members)).powi(2));
         let error = (errors.sum::<f64>() / 8.0).sqrt();
-        assert_eq!(error < 0.15, weighing != Weighing::Fixed, "{weighing:?}: {error}");
+        // Equal weights miss by 0.46.
+        assert_eq!(error < 0.23, weighing != Weighing::Fixed, "{weighing:?}: {error}");
     }
 }
 
