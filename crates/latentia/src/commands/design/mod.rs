@@ -2,29 +2,29 @@
 
 mod fixed;
 mod inputs;
+mod picture;
 mod sheet;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{ArgGroup, Args, ValueEnum};
 use itertools::Itertools;
-use latentia_io::plot::{Figure, Panel};
 use latentia_io::{Reader, Table, is_text_output};
-use opt_design::{Criterion, Error, Exact, Factor, Method, Model, Quality, RowMatrix, Terms};
+use opt_design::{
+    CoreError, Criterion, Error, Exact, Factor, Method, Model, Quality, RowMatrix, Terms,
+};
 use serde_json::json;
 
 use self::inputs::Candidates;
 use self::sheet::Sheet;
 use crate::console::{Console, Report, one_line};
 use crate::files::Files;
-use crate::flags::{count, positive};
+use crate::flags::{Maybe, count, positive};
 use crate::table_args::TableArgs;
 
 /// The most runs, and the most terms, that the report lists.
 const LISTED: usize = 200;
-/// The most factors whose pairs are plotted.
-const PLOTTED: usize = 4;
 
 #[derive(Debug, Args)]
 #[command(
@@ -144,7 +144,7 @@ impl DesignArgs {
             (None, _) => {}
         }
         if let Some(path) = &self.plot {
-            plot(path, &outcome.sheet, candidates.as_ref())?;
+            picture::plot(path, &outcome.sheet, candidates.as_ref())?;
         }
         Ok(self.report(&outcome, table))
     }
@@ -182,14 +182,16 @@ impl DesignArgs {
         let prior = prior.as_ref().map(Table::to_matrix);
 
         let watcher = console.watcher();
-        let mut exact =
-            Exact::new(self.runs).repeats(!self.no_repeats).seed(seed).progress(&watcher);
-        exact = exact.criterion(self.criterion.unwrap_or_default());
-        exact = fixed.as_ref().map_or(exact, |runs| exact.fixed(runs));
-        exact = prior.as_ref().map_or(exact, |precision| exact.prior(precision));
-        exact = ridge.map_or(exact, |ridge| exact.ridge(ridge));
-        exact = self.effort.map_or(exact, |effort| exact.effort(effort));
-        exact = if self.round { exact.method(Method::Rounding) } else { exact };
+        let exact = Exact::new(self.runs)
+            .repeats(!self.no_repeats)
+            .maybe(self.criterion, Exact::criterion)
+            .maybe(fixed.as_ref(), |exact, runs| exact.fixed(runs))
+            .maybe(prior.as_ref(), |exact, precision| exact.prior(precision))
+            .maybe(ridge, Exact::ridge)
+            .maybe(self.effort, Exact::effort)
+            .maybe(self.round.then_some(Method::Rounding), Exact::method)
+            .seed(seed)
+            .progress(&watcher);
         let fixed = fixed.as_ref().map_or(0, RowMatrix::nrows);
 
         let has_model =
@@ -275,6 +277,10 @@ impl DesignArgs {
                 "raise -k, drop terms with --terms or --main-only, or give a --prior"
             }
             Error::TooFewCandidates { .. } => "lower -k, add levels, or leave out --no-repeats",
+            // Gaps were refused on reading.
+            Error::Core(CoreError::NotFinite { .. }) if self.terms.is_some() => {
+                return anyhow!("a product or square of the settings is too large; rescale them");
+            }
             _ => return error.into(),
         };
         anyhow!("{}; {remedy}", one_line(&error.to_string()))
@@ -284,31 +290,4 @@ impl DesignArgs {
 /// Whether some of a factor's categories are numbers, as when a list of numbers has a slip in it.
 fn has_numbers(factor: &Factor) -> bool {
     factor.labels().unwrap_or_default().iter().any(|label| label.parse().is_ok_and(f64::is_finite))
-}
-
-fn plot(path: &Path, sheet: &Sheet, candidates: Option<&Candidates>) -> Result<()> {
-    let axis = |at: usize| {
-        let factor = &sheet.factors[at];
-        let key = factor.labels().map(|labels| {
-            labels.iter().enumerate().map(|(level, label)| format!("{level} {label}")).join(", ")
-        });
-        key.map_or_else(|| factor.name().to_owned(), |key| format!("{} ({key})", factor.name()))
-    };
-    let pairs = |rows: &RowMatrix, x, y| {
-        (0..rows.nrows()).map(|row| (rows[(row, x)], rows[(row, y)])).collect_vec()
-    };
-    let mut figure = Figure::new("The new runs");
-    if sheet.factors.len() == 1 {
-        let runs = (0..sheet.runs.nrows()).map(|run| (sheet.runs[(run, 0)], (run + 1) as f64));
-        figure = figure.panel(Panel::new("", axis(0), "run").points("", runs));
-    }
-    let shown = PLOTTED.min(sheet.factors.len());
-    for (x, y) in (0..shown).flat_map(|x| (x + 1..shown).map(move |y| (x, y))) {
-        let mut panel = Panel::new("", axis(x), axis(y));
-        if let Some(candidates) = candidates {
-            panel = panel.backdrop("candidates", pairs(&candidates.points, x, y));
-        }
-        figure = figure.panel(panel.points("runs", pairs(&sheet.runs, x, y)));
-    }
-    Ok(latentia_io::write_text(path, &figure.to_svg())?)
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Answer, JOBS, Job, assert_refused, desk};
 use crate::Desk;
-use crate::samples::{covariance, csv, npy_header};
+use crate::samples::{covariance, csv, npy_header, points};
 
 /// Keys that the manual allows to be null for some tables and not for others.
 const OPTIONAL: [&str; 4] = ["gains", "held_out_error", "constant_fill_error", "triads"];
@@ -192,6 +192,7 @@ fn work_past_a_limit_is_refused() {
         });
         latentia_io::write_matrix(desk.path(name), &table, None, None).unwrap();
     }
+    desk.write("huge.csv", csv(&(points() * 1e300)));
     desk.write(
         "chain.txt",
         (0..2100).map(|item| format!("i{item},i{}\n", item + 1)).collect::<String>(),
@@ -226,6 +227,7 @@ fn work_past_a_limit_is_refused() {
         ("separate mix.wav -o . --sources N", 1, "lower --sources"),
         ("predict story.txt --generate N", 2, "--generate"),
         ("permanent square.csv --method estimate --samples N", 1, "samples"),
+        ("design huge.csv -k 9 --terms quadratic", 1, "rescale"),
         ("design points.csv -k N", 1, "runs"),
         ("design --factor x=0:1 -k 3 --levels N", 1, "levels"),
     ] {
