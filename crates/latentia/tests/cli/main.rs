@@ -17,6 +17,7 @@ mod predict;
 mod robust;
 mod sample;
 mod samples;
+mod saved;
 mod select;
 mod separate;
 
