@@ -30,7 +30,7 @@ pub trait Polynomial {
     /// A checked [`evaluate`](Self::evaluate): the value's logarithm, and the marginals.
     ///
     /// # Errors
-    /// [`CoreError::Length`](crate::CoreError::Length) or [`Error::Unresolved`].
+    /// A wrong length or [`Error::Unresolved`].
     fn at(&self, tilt: &[f64]) -> Result<(f64, Vec<f64>), Error> {
         check_length("entries of the tilt", tilt.len(), self.variables())?;
         let mut marginals = vec![0.0; tilt.len()];

@@ -107,7 +107,7 @@ impl<E: Exchange> Walk<E> {
 /// `distance`, from a start whose probability has the logarithm `log_start`.
 ///
 /// # Errors
-/// [`CoreError::Setting`](crate::CoreError::Setting) unless `distance` is in (0, 1) and `log_start` is finite.
+/// Unless `distance` is in (0, 1) and `log_start` is finite.
 pub fn mixing_steps(size: usize, log_start: f64, distance: f64) -> Result<usize, Error> {
     check_setting("distance", distance, "between 0 and 1", distance > 0.0 && distance < 1.0)?;
     check_setting("start's log probability", log_start, "finite", log_start.is_finite())?;

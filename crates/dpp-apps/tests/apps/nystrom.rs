@@ -157,3 +157,21 @@ fn a_large_indefinite_kernel_is_refused() {
     let found = Nystrom::new(5).similarity(Similarity::Precomputed).fit(&kernel);
     assert!(matches!(found, Err(Error::Indefinite { .. })));
 }
+
+#[test]
+fn more_effort_lowers_the_error_and_regression_can_be_cancelled() {
+    let points = crate::skewed(3000, 4, 5);
+    let error = |effort| -> f64 {
+        let found = |seed| Nystrom::new(30).effort(effort).seed(seed).approximate(&points).unwrap();
+        (0..4).map(|seed| found(seed).trace_error).sum()
+    };
+    assert!(error(4.0) < error(0.125));
+    assert!(Nystrom::new(30).effort(f64::NAN).fit(&points).is_err());
+
+    let (model, targets) = (Nystrom::new(5).fit(&points).unwrap(), vec![1.0; 3000]);
+    let cancel = |_| std::ops::ControlFlow::Break(());
+    let cancelled = Some(Error::Core(dpp_apps::CoreError::Cancelled));
+    assert_eq!(model.ridge_with_progress(&points, &targets, 1.0, &cancel).err(), cancelled);
+    let ridge = model.ridge(&points, &targets, 1.0).unwrap();
+    assert_eq!(ridge.predict_with_progress(&points, &cancel).err(), cancelled);
+}

@@ -20,7 +20,7 @@ impl Solver<'_> {
     /// among the largest, however rare the quotas are.
     ///
     /// # Errors
-    /// [`Error::Intractable`], [`CoreError::Length`](crate::CoreError::Length), [`Error::Unresolved`], or a cancelled call.
+    /// [`Error::Intractable`], a wrong length, [`Error::Unresolved`], or a cancelled call.
     pub fn quotas_exact(
         &self,
         measure: &Determinantal,

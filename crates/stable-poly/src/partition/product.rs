@@ -15,7 +15,7 @@ impl Solver<'_> {
     /// that of the first measure.
     ///
     /// # Errors
-    /// [`Error::NotStable`], [`Error::NotMultiAffine`], [`CoreError::Length`](crate::CoreError::Length), or a cancelled call.
+    /// [`Error::NotStable`], [`Error::NotMultiAffine`], a wrong length, or a cancelled call.
     pub fn product(
         &self,
         first: &dyn Polynomial,

@@ -7,7 +7,7 @@ impl Solver<'_> {
     /// if the measure has that size fixed. The tilt, one for each item, makes the quotas the means.
     ///
     /// # Errors
-    /// [`Error::NotStable`], [`CoreError::Length`](crate::CoreError::Length), or a cancelled call.
+    /// [`Error::NotStable`], a wrong length, or a cancelled call.
     pub fn quotas(
         &self,
         measure: &dyn Polynomial,

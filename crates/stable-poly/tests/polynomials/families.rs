@@ -138,3 +138,11 @@ fn polynomials_of_no_items_are_one() {
         }
     }
 }
+
+#[test]
+fn an_expansion_can_be_cancelled() {
+    let (sets, cancel) =
+        (stable_poly::Elementary::new(9, 4).unwrap(), |_| std::ops::ControlFlow::Break(()));
+    let cancelled = Explicit::expand_with_progress(&sets, &cancel);
+    assert_eq!(cancelled, Err(stable_poly::CoreError::Cancelled.into()));
+}

@@ -1,6 +1,7 @@
 //! Dense permanents, against thewalrus, qc-permanent and exqalibur.
 
 use std::fs;
+use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -9,26 +10,34 @@ use serde_json::json;
 use stable_poly::permanent::{Exact, Matrix};
 
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::generate;
+use crate::inputs::generate;
 
 pub(super) const REAL: Job = Job {
     name: "permanent-real",
     size: Size::Large,
     goals: Goals { command: Some(15.0), ..Goals::NONE },
-    run: |bench| run(bench, "real", |x, _| x.into()),
+    run: |bench| run(bench, "real", scaled(bench), |x, _| x.into()),
 };
 pub(super) const COMPLEX: Job = Job {
     name: "permanent-complex",
     size: Size::Large,
     goals: Goals { command: Some(8.0), ..Goals::NONE },
-    run: |bench| run(bench, "complex", Complex::new),
+    run: |bench| run(bench, "complex", scaled(bench), Complex::new),
 };
 /// The peers' integers overflow at these orders, so they work in floats.
 pub(super) const INTEGER: Job = Job {
     name: "permanent-integer",
     size: Size::Large,
     goals: Goals::NONE,
-    run: |bench| run(bench, "0/1", |x, _| f64::from(x > -0.5).into()),
+    run: |bench| run(bench, "0/1", scaled(bench), |x, _| f64::from(x > -0.5).into()),
+};
+
+/// Here the fixed cost of a call counts.
+pub(super) const TINY: Job = Job {
+    name: "permanent-tiny",
+    size: Size::Small,
+    goals: Goals::NONE,
+    run: |bench| run(bench, "real", 8, |x, _| x.into()),
 };
 
 const PEERS: Peer = Peer {
@@ -43,9 +52,17 @@ const PEERS: Peer = Peer {
     ],
 };
 
-fn run(bench: &Bench, kind: &str, entry: fn(f64, f64) -> Complex<f64>) -> Result<Row> {
-    // The work doubles with each order, so that is what scales.
-    let order = bench.scale(1 << 14, 1 << 28).ilog2() as usize;
+/// The work doubles with each order, so that is what scales.
+fn scaled(bench: &Bench) -> usize {
+    bench.scale(1 << 14, 1 << 28).ilog2() as usize
+}
+
+fn run(
+    bench: &Bench,
+    kind: &str,
+    order: usize,
+    entry: fn(f64, f64) -> Complex<f64>,
+) -> Result<Row> {
     let rng = &mut generate::rng(0);
     let [x, y] = [(); 2].map(|()| generate::gaussian(order, order, rng));
     let entries: DMatrix<_> = x.zip_map(&y, entry);
@@ -60,7 +77,11 @@ fn run(bench: &Bench, kind: &str, entry: fn(f64, f64) -> Complex<f64>) -> Result
     let calls = if order < 20 { 100 } else { 1 };
     let peer = bench.peer::<[f64; 2]>(&PEERS, json!({ "table": path, "calls": calls }))?;
     let (re, im) = (entries.map(|z| z.re), entries.map(|z| z.im));
-    let library = time(|| Ok(Exact::new().run(&Matrix::complex(&re, &im)?)?))?;
+    let is_real = im.iter().all(|&part| part == 0.0);
+    let call =
+        || Exact::new().run(&if is_real { Matrix::real(&re) } else { Matrix::complex(&re, &im) }?);
+    let mut library = time(|| Ok((1..calls).try_fold(call()?, |_, _| black_box(call()))?))?;
+    library.seconds /= f64::from(calls);
     let command = bench.command::<String>(&["permanent", &path], "value")?;
 
     ensure!(command.answer == library.answer.to_string(), "the command gave {}", command.answer);

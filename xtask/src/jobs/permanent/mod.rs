@@ -4,4 +4,4 @@ mod dense;
 
 use crate::bench::Job;
 
-pub(super) const JOBS: &[Job] = &[dense::REAL, dense::COMPLEX, dense::INTEGER];
+pub(super) const JOBS: &[Job] = &[dense::REAL, dense::COMPLEX, dense::INTEGER, dense::TINY];

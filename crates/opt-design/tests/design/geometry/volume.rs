@@ -227,3 +227,10 @@ fn bad_input_is_named() {
     assert!(Volume::new(&x).unwrap_err().to_string().contains("column 1 is aliased with column 0"));
     assert!(Volume::new(&DMatrix::<f64>::zeros(0, 2)).is_err());
 }
+
+#[test]
+fn preparing_can_be_cancelled() {
+    let cancel = |_| std::ops::ControlFlow::Break(());
+    let cancelled = Volume::with_progress(&gaussian(20, 3, 0), &cancel).err();
+    assert_eq!(cancelled, Some(opt_design::CoreError::Cancelled.into()));
+}
