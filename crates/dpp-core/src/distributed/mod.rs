@@ -25,6 +25,10 @@ pub use part::Part;
 pub use crate::select::Moments;
 use crate::{Error, Select, Similarity};
 
+/// The most picks that one group makes. A pick costs a pass over the group, so more come cheaper
+/// from several small groups.
+const DEEPEST: usize = 1024;
+
 /// Settings for picking `count` out of many items by composable core-sets, under the rule of
 /// [`Select`] with [`Window::All`](crate::Window::All).
 ///
@@ -50,6 +54,14 @@ pub struct Reduction {
     pub kept: Vec<usize>,
     /// The most that any other row of the part could ever gain; minus infinity if there is none.
     pub bound: f64,
+}
+
+/// The sizes of one pass; each at least 1.
+struct Stage {
+    /// How many picks it is to add.
+    picks: usize,
+    /// How many each group makes.
+    depth: usize,
 }
 
 impl<'a> CoreSets<'a> {
@@ -94,7 +106,11 @@ impl<'a> CoreSets<'a> {
         Self { pool, ..self }
     }
 
-    /// The most passes over the data.
+    /// The number of stages: by default 8, up to 32 for a large table of few columns, and down to 2
+    /// for thousands of picks.
+    ///
+    /// Fewer passes are made if the scores settle the picks early, and more only if a stage of
+    /// thousands runs out of distinct candidates.
     pub fn passes(self, passes: usize) -> Self {
         Self { passes: Some(passes), ..self }
     }
@@ -138,16 +154,18 @@ impl<'a> CoreSets<'a> {
         covered: usize,
     ) -> Result<Reduction, Error> {
         self.validate(picked, part)?;
-        let (len, stage) = (part.items.len(), self.stage(picked.nrows(), picked.ncols()));
+        let (len, Stage { picks, depth }) =
+            (part.items.len(), self.stage(picked.nrows(), picked.ncols()));
         let share = self.pool as f64 * covered as f64 / self.items as f64;
-        if len <= stage.max(share.ceil() as usize) {
+        let groups = picks.max(share as usize).div_ceil(depth);
+        // Dropping only a few rows is not worth a selection.
+        if len <= groups.saturating_mul(depth).saturating_mul(3) / 2 {
             return Ok(Reduction { kept: (0..len).collect(), bound: f64::NEG_INFINITY });
         }
-        let groups = (share as usize / stage).max(1);
         let (mut kept, mut bound) = (Vec::new(), f64::NEG_INFINITY);
         for group in 0..groups {
             let members: Vec<usize> = (group..len).step_by(groups).collect();
-            let outcome = part.select(self, picked, &members, stage)?;
+            let outcome = part.select(self, picked, &members, depth)?;
             kept.extend(outcome.picks.iter().map(|&(position, _)| position));
             bound = bound.max(outcome.bound);
         }
@@ -170,10 +188,19 @@ impl<'a> CoreSets<'a> {
     ) -> Result<Vec<usize>, Error> {
         self.validate(picked, pool)?;
         let members: Vec<usize> = (0..pool.items.len()).collect();
-        let wanted = self.select.count.saturating_sub(picked.nrows());
-        let picks = pool.select(self, picked, &members, wanted)?.picks;
-        let certain = picks.iter().take_while(|&&(_, gain)| gain >= bound).count();
-        let taken = certain.max(self.stage(picked.nrows(), picked.ncols()));
+        let (stage, left) = (
+            self.stage(picked.nrows(), picked.ncols()),
+            self.select.count.saturating_sub(picked.nrows()),
+        );
+        let certain =
+            |picks: &[(usize, f64)]| picks.iter().take_while(|pick| pick.1 >= bound).count();
+        let mut picks = pool.select(self, picked, &members, stage.picks.min(left))?.picks;
+        if picks.len() < left && certain(&picks) == picks.len() {
+            picks = pool.select(self, picked, &members, left)?.picks;
+        }
+        // Past the groups' depth, the pool may have run out of distinct rows before the table has.
+        let novel = picks.iter().take_while(|(_, gain)| gain.is_finite()).count();
+        let taken = certain(&picks).max(novel.clamp(stage.depth, stage.picks));
         Ok(picks.iter().take(taken).map(|&(position, _)| position).collect())
     }
 
@@ -184,13 +211,22 @@ impl<'a> CoreSets<'a> {
         part.validate(picked)
     }
 
-    /// How many picks a pass is sure to add; at least 1.
-    fn stage(&self, picked: usize, _columns: usize) -> usize {
+    fn stage(&self, picked: usize, columns: usize) -> Stage {
         let Select { count, include, .. } = self.select;
-        // Without diversity the picks do not depend on each other.
-        let usual = if self.select.ignores_volume() { 1 } else { 4 };
-        let stage = (count - include.len()).div_ceil(self.passes.unwrap_or(usual));
-        stage.min(count.saturating_sub(picked)).max(1)
+        let left = count.saturating_sub(picked).max(1);
+        if self.select.ignores_volume() {
+            return Stage { picks: left, depth: left };
+        }
+        let passes = self.passes.unwrap_or(match count {
+            // Many picks serve to cover the data, which a stale pool hardly harms.
+            1025.. => (8192 / count).max(2),
+            // A thin pool goes stale once a stage has used up a quarter of the dimensions.
+            _ if self.items / 32 > self.pool => (4 * count / columns.max(1)).clamp(8, 32),
+            _ => 8,
+        });
+        let picks = (count - include.len()).div_ceil(passes).clamp(1, left);
+
+        Stage { picks, depth: picks.div_ceil(picks.div_ceil(DEEPEST)) }
     }
 }
 

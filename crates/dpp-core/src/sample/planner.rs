@@ -2,23 +2,19 @@
 
 use std::sync::Arc;
 
-use linalg_core::checks::check_memory;
 use linalg_core::logistic;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::elimination::LikelihoodLdl;
-use super::intermediate::{Intermediate, LARGEST_POOL, pool_for};
+use super::intermediate::{Intermediate, pool_for};
 use super::plan::Planned;
-use super::{Engine, Method, reach};
+use super::reach::{self, OUT_OF_REACH, SKETCH_BUDGET, fits};
+use super::{Engine, Method};
 use crate::process::{Factorized, Likelihood};
 use crate::spectrum::{Outline, Sketch, log_scale_for_size};
 use crate::{Dpp, Error};
 
-/// Multiply-adds that take about a quarter of an hour.
-const OUT_OF_REACH: f64 = 5e13;
-/// The most to spend on one refinement of the sketch.
-const SKETCH_BUDGET: f64 = OUT_OF_REACH / 20.0;
 /// Before a refinement that costs more, it pays to look whether any sampler could serve.
 const WORTH_A_PROBE: f64 = 1e10;
 
@@ -42,13 +38,16 @@ impl<'k, 'a> Planner<'k, 'a> {
         log_scale: f64,
         draws: usize,
     ) -> Result<Self, Error> {
-        let mut sketch = Sketch::new(kernel);
-        if let Some(size) =
-            dpp.open_size().filter(|&size| check_memory(kernel.scales.len(), 4 * size, "").is_err())
+        let (items, rank) = (kernel.open.len(), 32 + 2 * dpp.open_size().unwrap_or(0));
+        if let Some(size) = dpp.open_size()
+            && (!fits(kernel.scales.len(), 4 * size)
+                || (!fits(items, items)
+                    && reach::is_hopeless(kernel, size as f64, rank, dpp.progress)?))
         {
-            return Err(Error::Intractable { size, items: kernel.open.len() });
+            return Err(Error::Intractable { size, items });
         }
-        sketch.grow(32 + 2 * dpp.open_size().unwrap_or(0), dpp.progress)?;
+        let mut sketch = Sketch::new(kernel);
+        sketch.grow(rank, dpp.progress)?;
         if let Some(size) = dpp.open_size().filter(|&size| size > sketch.rank()) {
             return Err(Error::RankExceeded {
                 size: size + dpp.given.len(),
@@ -74,11 +73,11 @@ impl<'k, 'a> Planner<'k, 'a> {
             .dpp
             .open_size()
             .map_or(self.draws as f64, |size| 3.0 + self.draws as f64 * 2.0 * (size as f64).sqrt());
-        let if_it_fits = |copies: usize, cost: f64| {
-            if check_memory(open, copies * open, "").is_ok() { cost } else { f64::INFINITY }
-        };
+        let if_it_fits =
+            |copies: usize, cost: f64| if fits(open, copies * open) { cost } else { f64::INFINITY };
 
-        let mut is_probed = false;
+        // A fixed size was probed before the first sketch.
+        let mut is_probed = self.dpp.open_size().is_some();
         loop {
             let size = self.likely_size();
             let by_ldl = if_it_fits(
@@ -92,16 +91,21 @@ impl<'k, 'a> Planner<'k, 'a> {
             let by_intermediate =
                 (1.0 + 10.0 * tries) * (pool.powi(3) / 4.0 + pool * pool * (entry + 200.0) + 1e6);
             let least = by_intermediate.min(by_ldl).min(by_dense_spectrum);
-            if self.sketch.is_complete() && self.sketching_cost(2 * self.sketch.rank()) < least {
+            let by_finer_sketch = reach::sketching_cost(self.kernel, 2 * self.sketch.rank());
+            if self.sketch.is_complete() && by_finer_sketch < least {
                 return Ok(None);
             }
             let is_too_large = by_ldl.min(by_dense_spectrum) > OUT_OF_REACH;
+            let refusal = Error::Intractable { size: size.round() as usize, items: open };
             if is_too_large
                 && !is_probed
-                && self.sketching_cost(2 * self.sketch.rank()) > WORTH_A_PROBE
+                && !self.sketch.is_complete()
+                && by_finer_sketch > WORTH_A_PROBE
             {
-                if self.is_hopeless()? {
-                    return Err(Error::Intractable { size: size.round() as usize, items: open });
+                let (kernel, progress) = (self.kernel, self.dpp.progress);
+                let least_size = reach::least_size(kernel, self.log_factor.exp(), progress)?;
+                if reach::is_hopeless(kernel, least_size, self.sketch.rank(), progress)? {
+                    return Err(refusal);
                 }
                 is_probed = true;
             }
@@ -116,28 +120,10 @@ impl<'k, 'a> Planner<'k, 'a> {
                 return Ok(Some(planned));
             }
             if is_too_large && !self.sketch.is_complete() {
-                return Err(Error::Intractable { size: size.round() as usize, items: open });
+                return Err(refusal);
             }
             return if by_ldl < by_dense_spectrum { self.ldl() } else { Ok(None) };
         }
-    }
-
-    /// Whether the set is too large for the intermediate sampler, and the rank for any sketch.
-    fn is_hopeless(&self) -> Result<bool, Error> {
-        let (factor, progress) = (self.log_factor.exp(), self.dpp.progress);
-        let size = match self.dpp.open_size() {
-            _ if self.sketch.is_complete() => return Ok(false),
-            Some(size) => size as f64,
-            None if self.kernel.keeps_identity(factor) => {
-                reach::least_size(self.kernel, factor, progress)?
-            }
-            None => f64::INFINITY,
-        };
-        let mut rank = self.sketch.rank();
-        while self.can_sketch(2 * rank, SKETCH_BUDGET) {
-            rank *= 2;
-        }
-        Ok(pool_for(size) > LARGEST_POOL && reach::has_rank_above(self.kernel, rank, progress)?)
     }
 
     pub(super) fn ldl(&self) -> Result<Option<Planned<'a>>, Error> {
@@ -213,23 +199,10 @@ impl<'k, 'a> Planner<'k, 'a> {
         }
     }
 
-    fn can_sketch(&self, rank: usize, budget: f64) -> bool {
-        check_memory(self.kernel.scales.len(), 4 * rank, "").is_ok()
-            && self.sketching_cost(rank) <= budget
-    }
-
-    fn sketching_cost(&self, rank: usize) -> f64 {
-        let rank = rank as f64;
-        self.kernel.open.len() as f64
-            * rank
-            * (4.0 * rank + 4.0 * self.kernel.gram().entry_cost() as f64)
-            + 8.0 * rank.powi(3)
-    }
-
     /// Doubles the sketch's rank if there is more to gain and `budget` and memory allow.
     fn refine_sketch(&mut self, budget: f64) -> Result<bool, Error> {
         let rank = 2 * self.sketch.rank();
-        if self.sketch.is_complete() || !self.can_sketch(rank, budget) {
+        if self.sketch.is_complete() || !reach::can_sketch(self.kernel, rank, budget) {
             return Ok(false);
         }
         self.sketch.grow(rank, self.dpp.progress)?;

@@ -31,11 +31,11 @@ const NEGLIGIBLE_DIVERSITY: f64 = 1e-12;
 /// where z is its z-scored relevance and the residual is its variance given the picks so far.
 /// Ties go to the lowest index. Past the kernel's rank every residual is zero, so a new window
 /// opens, in which each residual is multiplied by 1 - (the item's largest squared similarity to a
-/// pick of an earlier window). Among more than 16,384 items, each such window searches a
+/// pick of an earlier window). Among more than 16,384 items, such a window may search a
 /// shortlist. An exact copy of a pick is taken only when nothing else remains.
 ///
 /// It costs at most O(ndk) for d features, and O(nk²) otherwise. Gains only fall, so most items
-/// are never looked at again, and the rest in blocks.
+/// are never looked at again, and the rest in blocks. A table of few columns is swept whole.
 ///
 /// ```
 /// use dpp_core::{Kernel, Select, row_major};

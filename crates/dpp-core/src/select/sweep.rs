@@ -47,17 +47,20 @@ struct Block {
 impl Sweep {
     /// `None` where the lazy search is faster, or alone can serve.
     pub(super) fn if_faster(picks: &Picks<'_>) -> Option<Self> {
-        let gram = picks.kernel.gram();
-        let suits =
-            std::env::var("DPP_SWEEP").map_or(gram.entry_cost() <= 64 + 16, |value| value == "1");
-        if !(suits && gram.is_surely_semidefinite() && picks.settings.window == Window::All) {
+        let (gram, count) = (picks.kernel.gram(), picks.settings.count);
+        if !(gram.is_surely_semidefinite()
+            && picks.settings.window == Window::All
+            && is_cheap(gram, count))
+        {
             return None;
         }
+        let keys = picks.candidates().map(|candidate| candidate.key);
         let (lowest, highest) =
-            picks.candidates().fold((f64::MAX, f64::MIN), |(low, high), item| {
-                (item.key.min(low), item.key.max(high))
-            });
-        if highest - lowest > LOG_RANGE {
+            keys.fold((f64::MAX, f64::MIN), |(low, high), key| (key.min(low), key.max(high)));
+        // Unequal priors spare the lazy search most items, until the rank has run out twice.
+        let outlasts_priors =
+            gram.feature_count().is_some_and(|width| width <= 24 && count > 2 * width);
+        if highest - lowest > if outlasts_priors { LOG_RANGE } else { 1.0 } {
             return None;
         }
         let mut weights = vec![f64::NEG_INFINITY; gram.len()];
@@ -106,7 +109,7 @@ impl Sweep {
     /// Changes every block, at about the cost of so many `picks`, and ranks its items again.
     fn update(&mut self, gram: &Gram<'_>, picks: usize, change: impl Fn(&mut Block) + Sync) {
         let cost = gram.feature_count().unwrap_or(gram.entry_cost() + self.seen) + 3;
-        let (work, tolerance) = (4 * picks * gram.len() * cost, tolerance(gram));
+        let (work, tolerance) = ((picks + 3) * gram.len() * cost, tolerance(gram));
         parallel::for_each_chunk(&mut self.blocks, BLOCKS_AT_ONCE, work, |_, blocks| {
             simd::vectorized(
                 #[inline(always)]
@@ -243,6 +246,17 @@ impl Block {
         self.residuals.0[lane] = 0.0;
         self.rank(tolerance);
         Some(lane)
+    }
+}
+
+/// Whether a sweep reads little: a few numbers an item, or a table that stays in cache. The limits
+/// are where the two searches were measured to cross.
+fn is_cheap(gram: &Gram<'_>, count: usize) -> bool {
+    match gram.feature_count() {
+        Some(..=16) => true,
+        Some(width @ ..32) => gram.len() * width <= 1 << 22,
+        Some(width) => width <= 64 && gram.len() * width <= 1 << 20,
+        None => gram.entry_cost() <= 96 && count <= 200,
     }
 }
 

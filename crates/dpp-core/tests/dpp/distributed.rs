@@ -1,6 +1,8 @@
-use dpp_core::distributed::{CoreSets, Moments, Part};
+use std::collections::HashSet;
+
+use dpp_core::distributed::{CoreSets, Moments, Part, Reduction};
 use dpp_core::nalgebra::{DMatrix, DVector};
-use dpp_core::{Error, Select, Similarity, median_distance};
+use dpp_core::{Error, Select, Similarity, View, median_distance};
 
 use crate::oracle::{assert_close, gaussian};
 
@@ -68,6 +70,33 @@ fn picks_that_no_dropped_row_could_beat_need_no_further_pass() {
         in_chunks(settings, (12, &[]), &features, scores.as_slice()).unwrap().1
     };
     assert_eq!((passes(0.3), passes(1.0)), (1, 4));
+}
+
+#[test]
+fn no_diversity_takes_one_pass_whatever_the_copies() {
+    let distinct = gaussian(20, 3, 6);
+    let features =
+        DMatrix::from_fn(280, 3, |row, column| distinct[(row.saturating_sub(260), column)]);
+    let scores = Vec::from_iter((0..280).map(|row| -f64::from(row)));
+    let settings = CoreSets::new(10, 280).diversity(0.0).pool(1);
+    let expected = Vec::from_iter([0].into_iter().chain(261..270));
+    assert_eq!(in_chunks(settings, (10, &[]), &features, &scores).unwrap(), (expected, 1));
+}
+
+#[test]
+fn a_long_stage_takes_no_copy_while_a_dropped_row_is_distinct() {
+    // One chunk, whose two groups hold the same rows, and keep the same ones.
+    let distinct = gaussian(1000, 3, 7);
+    let features = DMatrix::from_fn(2000, 3, |row, column| distinct[(row / 2, column)]);
+    let (items, zeros) = (Vec::from_iter(0..2000), vec![0.0; 2000]);
+    let (settings, rows) = (CoreSets::new(1100, 2000).passes(1).pool(1), View::from(&features));
+    let part = Part { items: &items, rows, relevance: &zeros };
+    let Reduction { kept, bound, .. } = settings.reduce(rows.rows(0..0), part, 2000).unwrap();
+    let candidates = features.select_rows(&kept);
+    let pool = Part { items: &kept, rows: (&candidates).into(), relevance: &zeros[..kept.len()] };
+    let picks = settings.extend(rows.rows(0..0), pool, bound).unwrap();
+    let originals: HashSet<usize> = picks.iter().map(|&pick| kept[pick] / 2).collect();
+    assert_eq!((kept.len(), picks.len(), originals.len()), (1100, 550, 550));
 }
 
 #[test]

@@ -133,7 +133,7 @@ fn work_past_the_limits_is_refused_at_once() {
 }
 
 #[test]
-fn a_huge_free_size_is_refused_without_sketching_all_the_items() {
+fn a_huge_draw_is_refused_without_sketching_all_the_items() {
     let entries = AtomicUsize::new(0);
     let narrow = |i: usize, j: usize| {
         entries.fetch_add(1, Ordering::Relaxed);
@@ -142,7 +142,10 @@ fn a_huge_free_size_is_refused_without_sketching_all_the_items() {
     let dpp = Dpp::new(Kernel::from_fn(300_000, narrow).unwrap()).unwrap();
     assert!(matches!(Sampling::new().run(&dpp), Err(Error::Intractable { size: 150_000, .. })));
     // The largest sketch that fits in memory would have 512 columns.
-    assert!(entries.load(Ordering::Relaxed) < 64 * 300_000);
+    assert!(entries.swap(0, Ordering::Relaxed) < 64 * 300_000);
+    let fixed = Sampling::new().run(&dpp.with_size(200).unwrap());
+    assert!(matches!(fixed, Err(Error::Intractable { size: 200, .. })));
+    assert!(entries.load(Ordering::Relaxed) < 4 * 300_000);
 }
 
 #[test]
