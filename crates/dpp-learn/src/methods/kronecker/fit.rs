@@ -25,7 +25,8 @@ pub struct KroneckerFit {
 impl Learn<'_> {
     /// Fits L = A ⊗ B to items on a grid of `rows` by `columns`, numbered row by row. It climbs by
     /// L-BFGS on both factors' square roots, or with [`Kind::Picard`] by the published KrK-Picard
-    /// iteration. It has no use for a rank or a penalty.
+    /// iteration. It has no use for a rank or a penalty. Without a limit on iterations, L-BFGS
+    /// gives a small problem the best of up to twelve starts.
     ///
     /// # Errors
     /// If the grid does not hold exactly the items, a side is too long, a setting is out of range,
@@ -79,15 +80,28 @@ fn picard_step(factors: &mut [RowMatrix; 2], baskets: &Baskets) -> Option<f64> {
 
 fn by_lbfgs(settings: &Learn<'_>, baskets: &Baskets, orders: [usize; 2]) -> Fitted {
     let (mut rng, root) = (generator(settings), start_entry(baskets).sqrt());
-    let mut point = Vec::new();
-    for order in orders {
-        let mut start = gaussian(order, order, 0.3 * root / (order as f64).sqrt(), &mut rng);
-        (0..order).for_each(|i| start[(i, i)] += root);
-        point.extend(start.as_slice());
-    }
     let function = |point: &[f64], gradient: &mut [f64]| of_roots(point, gradient, orders, baskets);
-    let (convergence, _) = maximize(settings, &mut point, &[], &function)?;
-    Ok((roots(&point, orders).map(square), convergence))
+    let mut climb = || {
+        let mut point = Vec::new();
+        for order in orders {
+            let mut start = gaussian(order, order, 0.3 * root / (order as f64).sqrt(), &mut rng);
+            (0..order).for_each(|i| start[(i, i)] += root);
+            point.extend(start.as_slice());
+        }
+        let (convergence, _) = maximize(settings, &mut point, &[], &function)?;
+        Ok::<_, Error>((function(&point, &mut vec![0.0; point.len()]), point, convergence))
+    };
+    // On a small grid, about two climbs in five end with wrong signs in a factor.
+    let size = baskets.distinct() + orders[0].pow(2) + orders[1].pow(2);
+    let starts = if settings.max_iterations.is_some() { 1 } else { (10_000 / size).min(12) };
+    let mut best = climb()?;
+    for _ in 1..starts {
+        let other = climb()?;
+        if other.0 > best.0 {
+            best = other;
+        }
+    }
+    Ok((roots(&best.1, orders).map(square), best.2))
 }
 
 /// The diagonal entry, in both factors, that gives baskets of about the right size.
