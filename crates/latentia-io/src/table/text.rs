@@ -3,6 +3,7 @@
 use super::{Original, Table};
 use crate::error::{Column, Error, ErrorKind};
 use crate::selection::Selection;
+use crate::text::TextRows;
 
 /// A column of words, kept by [`Reader::keep_text`](crate::Reader::keep_text).
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,7 +23,7 @@ impl Table {
         let Original::Text(rows) = &self.original else { return Vec::new() };
         let column = |&(j, is_demanded): &(usize, bool)| TextColumn {
             column: Column::new(j, rows.header()),
-            cells: rows.cells(&[j], self.kept_rows.as_deref()),
+            cells: self.words(rows, j),
             is_demanded,
         };
         rows.text_columns.iter().map(column).collect()
@@ -41,6 +42,12 @@ impl Table {
             );
         };
         let j = Selection::one(column, self.frame.file_width, rows.header());
-        Ok(rows.cells(&[j.map_err(|kind| kind.at(&self.path))?], self.kept_rows.as_deref()))
+        Ok(self.words(rows, j.map_err(|kind| kind.at(&self.path))?))
+    }
+
+    /// No-break spaces become plain ones, so that cells that look alike are equal.
+    fn words(&self, rows: &TextRows, j: usize) -> Vec<String> {
+        let cells = rows.cells(&[j], self.kept_rows.as_deref());
+        cells.into_iter().map(|cell| cell.replace('\u{a0}', " ")).collect()
     }
 }

@@ -1,5 +1,6 @@
 //! Deciding, from all of their cells, which columns are values and which label the rows.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use itertools::Itertools;
@@ -10,6 +11,7 @@ use super::layout::Layout;
 use super::lines::line_number;
 use super::number::Cell;
 use super::profile::is_text;
+use super::record::Field;
 use super::scanner::Scanner;
 use crate::Note;
 use crate::error::{Column, ErrorKind, Place, Result};
@@ -72,6 +74,9 @@ impl<'a> Columns<'a> {
         let nrows = census.starts.len();
         let first_used = census.tallies.iter().position(|tally| tally.blank < nrows);
         let last_used = census.tallies.iter().rposition(|tally| tally.blank < nrows);
+        // Split once, since finding each column's cell anew is quadratic in the width.
+        let fields = |&at: &usize| Scanner::new(text, layout.delimiter, at).fields().collect_vec();
+        let sample = LazyCell::new(|| census.starts.iter().take(200).map(fields).collect_vec());
         let role = |j: usize| {
             let tally = &census.tallies[j];
             let name = layout.names.as_ref().map(|names| names[j].as_str());
@@ -92,7 +97,7 @@ impl<'a> Columns<'a> {
             if is_unnamed && tally.blank < nrows && first_used != last_used {
                 Role::Index
             } else if is_text(numbers, tally.words)
-                && !(numbers > 2 && has_placeholders(text, layout, census, j))
+                && !(numbers > 2 && has_placeholders(&sample, j))
             {
                 Role::Text
             } else if numbers > 0 || keep_gaps && is_variable {
@@ -192,10 +197,9 @@ impl<'a> Columns<'a> {
 }
 
 /// Whether column `j` varies in its numbers, with only a word or two such as `<0.1` between them.
-fn has_placeholders(text: &str, layout: &Layout, census: &Census, j: usize) -> bool {
-    let cell = |&at: &usize| Scanner::new(text, layout.delimiter, at).nth_field(j);
-    let sample = census.starts.iter().take(200).filter_map(cell);
-    let distinct = sample.map(|field| field.text).unique().map(Cell::guess).collect_vec();
+fn has_placeholders(rows: &[Vec<Field<'_>>], j: usize) -> bool {
+    let cells = rows.iter().filter_map(|row| Some(row.get(j)?.text));
+    let distinct = cells.unique().map(Cell::guess).collect_vec();
     let words = distinct.iter().filter(|&&cell| cell == Cell::Word).count();
     words <= 2 && distinct.iter().filter(|cell| cell.is_number()).count() > 2
 }

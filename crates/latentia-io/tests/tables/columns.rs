@@ -59,7 +59,7 @@ fn text_is_kept_on_request_even_with_no_numbers() {
     assert_eq!(kept(reader.clone().columns("a,kind"), TEXT), [(3, "u|v".into(), true)]);
     let gappy = "x,kind\n1,p\n?,q\n3,r\n";
     assert_eq!(kept(reader.clone().missing(Missing::Drop), gappy), [(1, "p|r".into(), false)]);
-    let words = "Plan\n\nkind,lot\nA,lot 1\nB,lot 2\n";
+    let words = "Plan\n\nkind,lot\nA,lot 1\nB,lot\u{a0}2\n";
     let expected = [(0, "A|B".into(), false), (1, "lot 1|lot 2".into(), false)];
     assert_eq!(kept(reader.clone(), words), expected);
     assert_eq!(read_with(&reader, words).to_matrix().shape(), (2, 0));
