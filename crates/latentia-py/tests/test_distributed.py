@@ -1,6 +1,7 @@
 """Selection across chunks, judged by plain NumPy, and on a real cluster that loses a worker."""
 
 import os
+import pickle
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -202,6 +203,22 @@ def test_bad_settings_are_refused_before_the_array_is_read(
             options.get("k", 4),
             **{name: options[name] for name in options.keys() - {"k"}},
         )
+
+
+@pytest.mark.parametrize("options", [{"query": np.ones(4)}, {"similarity": "rbf", "include": [5]}])
+def test_arrays_may_arrive_unaligned_and_read_only(options: dict[str, Any]) -> None:
+    def send(message: Any) -> tuple[bytes, list[pickle.PickleBuffer]]:
+        buffers: list[pickle.PickleBuffer] = []
+        return pickle.dumps(message, 5, buffer_callback=buffers.append), buffers
+
+    def receive(sent: tuple[bytes, list[pickle.PickleBuffer]]) -> Any:
+        buffers = [memoryview(b"-" + buffer.raw())[1:] for buffer in sent[1]]
+        return pickle.loads(sent[0], buffers=buffers)
+
+    features, _ = clustered(300, 4, 6, seed=8)
+    with dask.config.set(scheduler=partial(dask.get, dumps=send, loads=receive)):
+        picks = select(da.from_array(features, (25, -1)), 7, **options)
+    assert picks.tolist() == one_machine(features, 7, **options)
 
 
 CHUNK_SHAPE, CHUNKS, WORKER_BYTES = (10_000, 256), 66, 320_000_000

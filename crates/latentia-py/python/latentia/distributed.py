@@ -214,12 +214,18 @@ def _as_rows(chunk: Any, dtype: np.dtype[Any]) -> Floats:
     return as_matrix(chunk, "features").astype(dtype, copy=False)
 
 
+def _received(vector: NDArray[Any]) -> NDArray[Any]:
+    """The vector as the extension can read it. One that was sent may start at any byte."""
+    return np.require(vector, requirements=["C", "A"])
+
+
 def _score_chunk(options: dict[str, Any], query: Doubles, chunk: Any, items: _Items) -> Doubles:
-    return _latentia.query_scores(as_matrix(chunk, "features"), items, query, options)[:, None]
+    rows = as_matrix(chunk, "features")
+    return _latentia.query_scores(rows, _received(items), _received(query), options)[:, None]
 
 
 def _measure_chunk(scores: Any, items: _Items) -> Doubles:
-    return np.array([_latentia.score_moments(as_vector(scores, "scores"), items)])
+    return np.array([_latentia.score_moments(as_vector(scores, "scores"), _received(items))])
 
 
 def _reduce_chunk(step: _Pass, chunk: Any, items: _Items, scores: Any) -> _Part:
@@ -227,7 +233,7 @@ def _reduce_chunk(step: _Pass, chunk: Any, items: _Items, scores: Any) -> _Part:
     if len(rows) != len(items):
         raise ValueError(f"features: a chunk has {len(rows)} rows, but {len(items)} are declared")
     relevance = _latentia.standardize(as_vector(scores, "scores"), step.moments)
-    part = _Part(items, rows, relevance, covered=len(items))
+    part = _Part(_received(items), rows, relevance, covered=len(items))
     is_picked = np.isin(items, step.picked.items)
     return _reduce(step, part.take(~is_picked) if is_picked.any() else part)
 
