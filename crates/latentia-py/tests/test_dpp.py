@@ -121,6 +121,19 @@ def test_baskets_in_every_form_give_one_model(tmp_path: Path) -> None:
         assert Dpp.load(tmp_path / "model").sample(3, 5, seed=0) == model.sample(3, 5, seed=0)
 
 
+def test_numbered_items_index_the_results_in_whatever_order_they_come(tmp_path: Path) -> None:
+    Dpp.from_baskets([[3, 0, 4], [2], *BASKETS]).save(tmp_path / "model")
+    dpp = Dpp.load(tmp_path / "model")
+    assert dpp.items == [0, 1, 2, 3, 4]
+    expected = law(dpp.kernel(), SETS)
+    for items in SETS:
+        assert np.exp(dpp.log_probability(items)) == pytest.approx(expected[items])
+    chances = [sum(expected[items] for items in SETS if item in items) for item in range(5)]
+    np.testing.assert_allclose(dpp.inclusion_probabilities(), chances)
+    assert dpp.recommend() == np.argsort(chances)[::-1].tolist()
+    assert fits(dpp.sample(draws=DRAWS, seed=0), expected)
+
+
 def test_a_model_of_baskets_says_what_it_left_out() -> None:
     with pytest.warns(latentia.LatentiaWarning, match="never saw"):
         dpp = Dpp.from_baskets(BASKETS, test=[[0, 1, 9], [9]])

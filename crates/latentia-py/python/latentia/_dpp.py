@@ -193,14 +193,14 @@ class Dpp:
 
     def kernel(self) -> Doubles:
         """The L that was learned from baskets, with rows and columns in the order of `items`."""
-        return self._learned("give its kernel").kernel()
+        return self._learned("give its kernel").kernel()[np.ix_(self._order, self._order)]
 
     @cached_property
     def items(self) -> range | list[Any]:
-        """The catalogue."""
+        """The catalogue. Whole numbers are in rising order, and names in the order first met."""
         if isinstance(self._core, Process):
-            return range(len(self._core))
-        return list(map(int, self._core.items)) if self._core.numbered else self._core.items
+            return self._names
+        return [self._names[at] for at in self._order]
 
     def __len__(self) -> int:
         return len(self.items)
@@ -315,7 +315,8 @@ class Dpp:
             core = self._core if is_plain else self._given("expected_size or method")
             sets = core.sample(options | {"expected_size": expected_size, "method": method})
         if isinstance(self._core, BasketModel):
-            sets = [[self.items[at] for at in positions] for positions in sets]
+            sets = [[self._names[at] for at in positions] for positions in sets]
+            sets = list(map(sorted, sets)) if self._core.numbered else sets
         if details:
             return Draws(sets, options["seed"], diagnostic)
         return sets[0] if draws is None else sets
@@ -328,7 +329,8 @@ class Dpp:
     def inclusion_probabilities(self, k: int | None = None) -> Doubles:
         """For each of `items`, the probability of being in a set: of any size, or of size k."""
         core = self._core if k is None else self._given("k")
-        return core.inclusion_probabilities(self._options(k=k))
+        chances = core.inclusion_probabilities(self._options(k=k))
+        return chances if isinstance(core, Process) else chances[self._order]
 
     @overload
     def recommend(
@@ -360,7 +362,7 @@ class Dpp:
             chances[list(given._include)] = 0.0
             order = np.argsort(-chances, kind="stable")[:k].tolist()
             best = [(at, float(chances[at])) for at in order if chances[at] > 0.0]
-        items = [self.items[at] for at, _ in best]
+        items = [self._names[at] for at, _ in best]
         return Recommendation(items, [chance for _, chance in best], unknown) if details else items
 
     def __copy__(self) -> "Dpp":
@@ -379,8 +381,22 @@ class Dpp:
                 self._core = self._core.given(self._options())
 
     @cached_property
+    def _names(self) -> range | list[Any]:
+        """The items in the model's own order, which for baskets is the command line's."""
+        if isinstance(self._core, Process):
+            return range(len(self._core))
+        return list(map(int, self._core.items)) if self._core.numbered else self._core.items
+
+    @cached_property
+    def _order(self) -> list[int]:
+        """The model's position for each of `items`, so that item 3 of 0 to 9 is row 3."""
+        positions = list(range(len(self._names)))
+        is_numbered = isinstance(self._core, BasketModel) and self._core.numbered
+        return sorted(positions, key=self._names.__getitem__) if is_numbered else positions
+
+    @cached_property
     def _catalogue(self) -> dict[str, int]:
-        return {str(item): at for at, item in enumerate(self.items)}
+        return {str(item): at for at, item in enumerate(self._names)}
 
     def _positions(self, items: Iterable[Any]) -> list[int]:
         if isinstance(self._core, Process):
