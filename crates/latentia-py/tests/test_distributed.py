@@ -10,6 +10,7 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.typing import NDArray
@@ -144,6 +145,12 @@ def test_a_pass_for_each_pick_is_exact_however_small_the_pool(options: dict[str,
     features = np.random.default_rng(4).normal(size=(900, 5)) * np.linspace(0.1, 3, 900)[:, None]
     picks = select(da.from_array(features, (100, -1)), 8, passes=8, pool=1, **options)
     assert picks.tolist() == one_machine(features, 8, **options)
+
+
+def test_scores_are_matched_to_a_data_frame_by_label() -> None:
+    features, scores = clustered(50, 10, 6, seed=5)
+    picks = select(pd.DataFrame(features), 5, pd.Series(scores)[::-1])
+    assert picks.tolist() == one_machine(features, 5, scores)
 
 
 def test_unknown_chunk_sizes_are_found_without_changing_the_array() -> None:

@@ -90,6 +90,15 @@ def test_sizes_powers_and_quotas() -> None:
     assert fits(mixed, law(KERNEL, [pair for pair in pairs if pair[0] < 2 <= pair[1]]))
 
 
+def test_qualities_are_matched_by_label() -> None:
+    quality = pd.Series([1.0, 2.0, 3.0, 4.0, 5.0], list("abcde"))
+    dpp = Dpp.from_features(
+        pd.DataFrame(FEATURES, quality.index), "linear", scale="none", quality=quality[::-1]
+    )
+    expected = law(KERNEL * np.outer(quality, quality), SETS)
+    assert np.exp(dpp.log_probability([0, 1])) == pytest.approx(expected[0, 1])
+
+
 def test_seeds_are_fresh_and_reported() -> None:
     dpp = Dpp(KERNEL)
     first, second = (dpp.sample(draws=50, details=True) for _ in range(2))

@@ -47,6 +47,25 @@ def test_labels_line_up_scores_and_queries() -> None:
         assert latentia.select(frame, 1, query=query).tolist() == [7]
 
 
+def test_labels_that_match_in_part_are_refused() -> None:
+    frame = pd.DataFrame(TABLE, index=range(100, 140)).add_prefix("column ")
+    with pytest.raises(ValueError, match="query: its labels"):
+        latentia.select(frame, 1, query=frame.iloc[7][::-1].rename({"column 3": "colunm 3"}))
+    with pytest.raises(ValueError, match="scores: its labels"):
+        latentia.select(frame, 1, pd.Series(SCORES, range(101, 141)))
+    counted = latentia.select(frame.set_axis(range(0, 80, 2)), 5, pd.Series(SCORES))
+    assert counted.tolist() == latentia.select(TABLE, 5, SCORES).tolist()
+
+
+def test_a_column_of_embeddings_is_a_table() -> None:
+    expected = latentia.select(TABLE, 5, SCORES).tolist()
+    for cells in (list(TABLE), TABLE.tolist()):
+        frame = pd.DataFrame({"embedding": cells, "score": SCORES})
+        assert latentia.select(frame["embedding"], 5, frame["score"][::-1]).tolist() == expected
+    with pytest.raises(ValueError, match="of one length"):
+        latentia.select(pd.Series([[1.0, 2.0], None]), 1)
+
+
 def test_a_frame_in_mixed_units_is_standardised() -> None:
     frame = pd.DataFrame(TABLE * np.logspace(0, 6, 12))
     standard = ((frame - frame.mean()) / frame.std(ddof=0)).to_numpy()

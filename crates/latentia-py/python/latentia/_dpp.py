@@ -22,7 +22,9 @@ from ._inputs import (
     as_matrix,
     as_seed,
     as_vector,
+    by_label,
     fresh_seed,
+    row_labels,
 )
 from ._latentia import BasketModel, Process
 from ._warnings import ConvergenceWarning, warn
@@ -112,6 +114,7 @@ class Dpp:
         20
         """
         matrix = as_matrix(features, "features")
+        quality = by_label(quality, row_labels(features), "quality")
         return cls.__new__(cls)._start(
             describe(features, matrix, scale, similarity).scaled(matrix),
             similarity=similarity,

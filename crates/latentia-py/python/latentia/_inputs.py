@@ -38,6 +38,9 @@ def as_array(values: Any, name: str, *, gaps: bool = False) -> NDArray[Any]:
         array = np.asarray(values)
     except ValueError as error:
         raise ValueError(f"{name}: the rows must be of one length") from error
+    if array.dtype.kind == "O" and array.ndim == 1 and array.size and np.ndim(array[0]) == 1:
+        # A data frame's column of embeddings.
+        return as_array(array.tolist(), name, gaps=gaps)
     if array.dtype.kind not in "biufcO":
         found = "text" if array.dtype.kind in "SUT" else array.dtype
         raise ValueError(f"{name}: expected numbers, but found {found}")
@@ -132,8 +135,32 @@ def fresh_seed(seed: Seed) -> Any:
 
 def aligned(values: Any, labels: Any) -> Any:
     """A pandas object's rows in the order of `labels`, if it has each once; or else as they are."""
-    if not (hasattr(values, "loc") and hasattr(labels, "isin")) or values.index.equals(labels):
+    if not (_is_pandas(values) and hasattr(labels, "isin")) or values.index.equals(labels):
         return values
     return (
         values.loc[labels] if values.index.is_unique and labels.isin(values.index).all() else values
     )
+
+
+def by_label(values: Any, labels: Any, name: str) -> Any:
+    """As `aligned`, but labels that match only in part are an error, unless they only count."""
+    values = aligned(values, labels)
+    if not (_is_pandas(values) and hasattr(labels, "isin")) or values.index.equals(labels):
+        return values
+    is_count = (index.tolist() == list(range(len(index))) for index in (labels, values.index))
+    if labels.isin(values.index).any() and not any(is_count):
+        raise ValueError(
+            f"{name}: its labels match the table's only in part, or repeat; "
+            "pass its .to_numpy() to go by position"
+        )
+    return values
+
+
+def row_labels(table: Table) -> Any:
+    """The index of a pandas object, or else None."""
+    return table.index if _is_pandas(table) else None
+
+
+def _is_pandas(values: Any) -> bool:
+    """Dask's data frames have labels too, but comparing those would compute them."""
+    return hasattr(values, "loc") and not hasattr(values, "compute")

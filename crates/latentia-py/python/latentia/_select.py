@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike
 
 from . import _latentia
 from ._columns import Scale, Similarity, describe
-from ._inputs import Doubles, Indices, Table, aligned, as_indices, as_matrix, as_vector, is_frame
+from ._inputs import (
+    Doubles,
+    Indices,
+    Table,
+    as_indices,
+    as_matrix,
+    as_vector,
+    by_label,
+    is_frame,
+    row_labels,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,20 +122,15 @@ def select(
     >>> latentia.select(embeddings, 2, query=[1.0, 0.0], diversity=0.0)
     array([0, 1])
     """
-    if query is not None and scores is not None:
-        raise ValueError("give scores or a query, not both")
-    if lower_is_better and scores is None:
-        raise ValueError("lower_is_better needs scores")
     if disjoint and window is None:
         raise ValueError("disjoint needs a window")
-    if has_labels := is_frame(features):
-        features, scores, query = _by_label(features, scores, query)
+    features, scores, query = line_up(features, scores, query, lower_is_better)
     matrix = as_matrix(features, "features")
     relevance = None if scores is None else as_vector(scores, "scores")
     if lower_is_better and relevance is not None:
         relevance = -relevance
     wanted = None if query is None else as_vector(query, "query")
-    if has_labels or scale != "auto":
+    if is_frame(features) or scale != "auto":
         columns = describe(features, matrix, scale, similarity)
         matrix = columns.scaled(matrix)
         wanted = None if wanted is None else as_vector(columns.scaled(wanted[None]), "query")
@@ -146,12 +151,19 @@ def select(
     return Selection(**fields) if details else indices
 
 
-def _by_label(frame: Table, scores: Any, query: Any) -> tuple[Table, Any, Any]:
+def line_up(table: Table, scores: Any, query: Any, lower_is_better: bool) -> tuple[Table, Any, Any]:
     """Takes a column of scores out of a data frame, and lines up what shares its labels."""
+    if query is not None and scores is not None:
+        raise ValueError("give scores or a query, not both")
+    if lower_is_better and scores is None:
+        raise ValueError("lower_is_better needs scores")
+    if not is_frame(table):
+        return table, by_label(scores, row_labels(table), "scores"), query
     if isinstance(scores, str):
-        if scores not in frame.columns:
+        if scores not in table.columns:
             raise ValueError(f"scores: there is no column {scores!r}")
-        return frame[[name for name in frame.columns if name != scores]], frame[scores], None
+        return table[[name for name in table.columns if name != scores]], table[scores], None
     if is_frame(query) and len(query) == 1 and hasattr(query, "iloc"):
         query = query.iloc[0]
-    return frame, aligned(scores, getattr(frame, "index", None)), aligned(query, frame.columns)
+    scores = by_label(scores, row_labels(table), "scores")
+    return table, scores, by_label(query, table.columns, "query")

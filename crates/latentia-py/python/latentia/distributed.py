@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import _latentia
 from ._inputs import Doubles, Floats, Indices, Table, as_floats, as_indices, as_matrix, as_vector
+from ._select import line_up
 
 try:
     import dask
@@ -99,10 +100,7 @@ def select(
     >>> latentia.distributed.select(rows, 2, scores=[1.0, 0.9, 0.5])
     array([0, 2])
     """
-    if scores is not None and query is not None:
-        raise ValueError("give scores or a query, not both")
-    if lower_is_better and scores is None:
-        raise ValueError("lower_is_better needs scores")
+    features, scores, query = line_up(features, scores, query, lower_is_better)
     features = _in_whole_rows(features)
     options = {
         "k": k,
