@@ -61,6 +61,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from . import distributed as distributed
     from ._ica import ICA
     from ._nnsae import NNSAE
     from ._nystrom import Nystrom

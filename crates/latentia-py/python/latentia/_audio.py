@@ -1,5 +1,7 @@
 """Separating the voices in a recording from several microphones, and other complex sources."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal, overload
 
@@ -13,15 +15,19 @@ from ._warnings import ConvergenceWarning, warn
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """What `separate` returns with `details=True`."""
+    """What `separate` returns with `details=True`.
+
+    Attributes:
+        reference: The channel that heard the sources as they are given.
+        converged: The separator has a budget of sweeps. Using all of it is usual, and gives no
+            warning.
+    """
 
     sources: NDArray[np.float32]
     reference: int
-    """The channel that heard the sources as they are given."""
     silent_channels: list[int]
     sweeps: int
     converged: bool
-    """The separator has a budget of sweeps. Using all of it is usual, and gives no warning."""
 
 
 @overload

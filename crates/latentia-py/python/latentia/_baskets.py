@@ -1,5 +1,7 @@
 """Baskets of the caller's items, as lists of positions in a catalogue."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
@@ -14,7 +16,13 @@ from ._inputs import as_matrix, is_frame
 
 @dataclass(frozen=True)
 class BasketFit:
-    """How a `Dpp` was learned. Log-likelihoods are in mean nats a basket."""
+    """How a `Dpp` was learned. Log-likelihoods are in mean nats a basket.
+
+    Attributes:
+        baselines: The same scores for independent items, popularity and co-occurrence.
+        unseen_items: The items of the test baskets that were left out, since training never saw
+            them.
+    """
 
     kind: str
     iterations: int
@@ -24,9 +32,7 @@ class BasketFit:
     mean_percentile_rank: float | None = None
     auc: float | None = None
     baselines: dict[str, dict[str, float | None]] | None = None
-    """The same scores for independent items, popularity and co-occurrence."""
     unseen_items: list[Any] = field(default_factory=list)
-    """The items of the test baskets that were left out, since training never saw them."""
 
 
 def as_basket(basket: Iterable[Any]) -> list[Any]:

@@ -1,5 +1,7 @@
 """A covariance matrix from overlapping blocks."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,22 +28,26 @@ from ._warnings import ConvergenceWarning, warn
 
 @dataclass(frozen=True, eq=False)
 class Completion:
-    """What `complete` returns with `details=True`. The matrix is C Cᵀ + diag(private)."""
+    """What `complete` returns with `details=True`. The matrix is C Cᵀ + diag(private).
+
+    Attributes:
+        factor: C, with a row for each variable.
+        names: The variables in the order first met, unless they were given by position.
+        exact: Whether the blocks were noiseless.
+        weakest_overlap: The block that is joined worst, the variables that it has shared, and its
+            margin.
+    """
 
     factor: Doubles
-    """C, with a row for each variable."""
     private: Doubles
     rank: int
     names: list[Any] | None
-    """The variables in the order first met, unless they were given by position."""
     blocks: int
     exact: bool
-    """Whether the blocks were noiseless."""
     converged: bool
     held_out_error: float | None
     constant_fill_error: float | None
     weakest_overlap: dict[str, Any] | None
-    """The block that is joined worst, the variables that it has shared, and its margin."""
 
     @cached_property
     def covariance(self) -> Doubles:
@@ -87,7 +93,8 @@ def complete(
     """Returns the whole covariance matrix: an array, or a pandas data frame if it was given those.
 
     A square table is a covariance, and any other a recording with a sample a row. NaN or a mask
-    marks a gap in either. Observed entries are fitted too.
+    marks a gap in either. Observed entries are fitted too. Named variables come in the order
+    first met.
 
     Args:
         tables: One table; or a list of data frames, which are matched by their columns' names, or

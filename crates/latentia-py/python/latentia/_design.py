@@ -1,5 +1,7 @@
 """Planning the runs of an experiment."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -25,16 +27,19 @@ Factors: TypeAlias = list[tuple[str, Any]]
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The new runs, in a random order in which to make them."""
+    """The new runs, in a random order in which to make them.
+
+    Attributes:
+        indices: Rows of the table, or of the allowed grid with the last factor fastest. None if the
+            grid is too large to list.
+        runs: Each run's settings, by the factors' names. `pandas.DataFrame(runs)` is the run sheet.
+        efficiency: A certified lower bound on the efficiency against the best design.
+    """
 
     indices: Indices | None
-    """Rows of the table, or of the allowed grid with the last factor fastest. None if the grid is
-    too large to list."""
     runs: list[dict[str, Any]]
-    """Each run's settings, by the factors' names. `pandas.DataFrame(runs)` is the run sheet."""
     log_det: float
     efficiency: float
-    """A certified lower bound on the efficiency against the best design."""
     criterion: str
     loss: float
     terms: list[str]

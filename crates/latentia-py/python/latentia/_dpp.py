@@ -1,5 +1,7 @@
 """Determinantal point processes."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass
@@ -32,25 +34,31 @@ from ._warnings import ConvergenceWarning, warn
 
 @dataclass(frozen=True)
 class Draws:
-    """What `Dpp.sample` returns with `details=True`."""
+    """What `Dpp.sample` returns with `details=True`.
+
+    Attributes:
+        seed: It repeats these draws.
+        diagnostic: None for exact draws. For Markov chains: converged, r_hat, autocorrelation_time,
+            burn_in, thinning and rungs.
+    """
 
     samples: list[list[Any]]
     seed: int
-    """It repeats these draws."""
     diagnostic: dict[str, Any] | None
-    """None for exact draws. For Markov chains: converged, r_hat, autocorrelation_time, burn_in,
-    thinning and rungs."""
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """What `Dpp.recommend` returns with `details=True`."""
+    """What `Dpp.recommend` returns with `details=True`.
+
+    Attributes:
+        probabilities: For each, the probability that a set with the basket's items holds it too.
+        unknown: The items of the basket that were left out, since the model does not know them.
+    """
 
     items: list[Any]
     probabilities: list[float]
-    """For each, the probability that a set with the basket's items holds it too."""
     unknown: list[Any]
-    """The items of the basket that were left out, since the model does not know them."""
 
 
 class Dpp:
@@ -79,18 +87,18 @@ class Dpp:
     def __init__(self, kernel: Table, *, repair: bool = False) -> None:
         self._start(as_matrix(kernel, "kernel"), similarity="precomputed", repair=repair)
 
-    def _start(self, matrix: Floats, **options: Any) -> "Dpp":
+    def _start(self, matrix: Floats, **options: Any) -> Dpp:
         options = dict.fromkeys(("marginal", "bandwidth", "repair", "quality")) | options
         self._source, self._core = (matrix, options), Process(matrix, options)
         return self
 
     @classmethod
-    def from_kernel(cls, kernel: Table, *, repair: bool = False) -> "Dpp":
+    def from_kernel(cls, kernel: Table, *, repair: bool = False) -> Dpp:
         """From the likelihood kernel L. With `repair`, from the nearest valid one."""
         return cls(kernel, repair=repair)
 
     @classmethod
-    def from_marginal(cls, kernel: Table) -> "Dpp":
+    def from_marginal(cls, kernel: Table) -> Dpp:
         """From the marginal kernel K, under which a set holds A with probability det(K_A)."""
         return cls.__new__(cls)._start(as_matrix(kernel, "kernel"), marginal=True)
 
@@ -103,7 +111,7 @@ class Dpp:
         bandwidth: float | None = None,
         scale: Scale = "auto",
         quality: ArrayLike | None = None,
-    ) -> "Dpp":
+    ) -> Dpp:
         """From a row for each item, without forming the kernel.
 
         `similarity`, `bandwidth` and `scale` are as for `select`; "linear" gives L = X Xᵀ.
@@ -134,7 +142,7 @@ class Dpp:
         max_iterations: int | None = None,
         tolerance: float | None = None,
         seed: Seed = None,
-    ) -> "Dpp":
+    ) -> Dpp:
         """Learns which items go together, and which stand in for each other.
 
         Args:
@@ -184,7 +192,7 @@ class Dpp:
         return dpp
 
     @classmethod
-    def load(cls, path: FilePath) -> "Dpp":
+    def load(cls, path: FilePath) -> Dpp:
         """Reads a model from `save`, or from `latentia learn`."""
         dpp = cls.__new__(cls)
         dpp._core = BasketModel(path)
@@ -211,7 +219,7 @@ class Dpp:
     def __repr__(self) -> str:
         return f"<Dpp of {len(self)} items, {len(self._include)} in and {len(self._exclude)} out>"
 
-    def condition(self, include: Iterable[Any] = (), exclude: Iterable[Any] = ()) -> "Dpp":
+    def condition(self, include: Iterable[Any] = (), exclude: Iterable[Any] = ()) -> Dpp:
         """This process, given that the set holds all of `include` and none of `exclude`.
 
         Items keep their names, and sets go on listing the included ones.
@@ -368,7 +376,7 @@ class Dpp:
         items = [self._names[at] for at, _ in best]
         return Recommendation(items, [chance for _, chance in best], unknown) if details else items
 
-    def __copy__(self) -> "Dpp":
+    def __copy__(self) -> Dpp:
         twin = type(self).__new__(type(self))
         vars(twin).update(vars(self))
         return twin

@@ -1,5 +1,7 @@
 """The smallest ellipsoid that covers every row."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 from . import _latentia
@@ -9,24 +11,27 @@ from ._warnings import ConvergenceWarning, warn
 
 @dataclass(frozen=True, eq=False)
 class Ellipsoid:
-    """The points x with `(x - center) @ shape @ (x - center) <= 1`."""
+    """The points x with `(x - center) @ shape @ (x - center) <= 1`.
+
+    Attributes:
+        log_volume: Measured in `dimension` dimensions.
+        dimension: That of the flat which the points span.
+        axes: A unit row for each radius, longest first.
+        gap: No covering ellipsoid has a log volume lower by more than this.
+        indices: The rows that it rests on.
+        weights: Their weights in the dual design.
+    """
 
     center: Doubles
     shape: Doubles
     log_volume: float
-    """Measured in `dimension` dimensions."""
     dimension: int
-    """That of the flat which the points span."""
     radii: Doubles
     axes: Doubles
-    """A unit row for each radius, longest first."""
     gap: float
-    """No covering ellipsoid has a log volume lower by more than this."""
     converged: bool
     indices: Indices
-    """The rows that it rests on."""
     weights: Doubles
-    """Their weights in the dual design."""
 
 
 def ellipsoid(

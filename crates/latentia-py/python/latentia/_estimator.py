@@ -1,5 +1,7 @@
 """What the scikit-learn estimators share."""
 
+from __future__ import annotations
+
 from typing import Any, Generic, TypeVar
 
 import numpy as np

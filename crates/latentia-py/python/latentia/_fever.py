@@ -1,5 +1,7 @@
 """Networks that hold a stimulus while their activity changes."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any, Literal, overload
 
@@ -9,15 +11,19 @@ from ._inputs import Doubles, Seed, Table, as_matrix, as_seed
 
 @dataclass(frozen=True, eq=False)
 class FeverNetwork:
-    """What `fever` returns with `details=True`, after a trial run from random activity."""
+    """What `fever` returns with `details=True`, after a trial run from random activity.
+
+    Attributes:
+        excitation: Under Dale's law, the excitatory synapses alone.
+        drift: How far the stimulus moved, relative to its length; None if the run diverged.
+        triads: Each class of triples: its name, count, expected count, ratio and cortex_ratio.
+    """
 
     weights: Doubles
     excitation: Doubles | None
-    """Under Dale's law, the excitatory synapses alone."""
     neurons: int
     rank: int
     drift: float | None
-    """How far the stimulus moved, relative to its length; None if the run diverged."""
     activity_change: float | None
     stable: bool
     rightmost_eigenvalue: float
@@ -25,7 +31,6 @@ class FeverNetwork:
     density: float
     reciprocity: float
     triads: list[dict[str, Any]]
-    """Each class of triples: its name, count, expected count, ratio and cortex_ratio."""
 
 
 @overload

@@ -1,5 +1,7 @@
 """Independent component analysis."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any, Literal, SupportsIndex
 
@@ -69,13 +71,13 @@ class ICA(Estimator[IcaModel]):
         self.random_state = random_state
 
     @classmethod
-    def load(cls, path: FilePath) -> "ICA":
+    def load(cls, path: FilePath) -> ICA:
         """Reads a model from `save`, or from `latentia ica --save-model`."""
         ica = cls()
         ica._adopt(IcaModel(path), {})
         return ica.set_params(n_components=ica.n_components_)
 
-    def fit(self, X: Table, y: Any = None) -> "ICA":
+    def fit(self, X: Table, y: Any = None) -> ICA:
         """Finds the sources."""
         unused = (self.density, self.highpass, self.tol, self.max_iter)
         if self.method == "sobi" and any(setting is not None for setting in unused):

@@ -1,5 +1,7 @@
 """Predicting a stream of symbols while learning it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, overload
 
@@ -16,15 +18,18 @@ _BYTES = 256
 
 @dataclass(frozen=True)
 class PredictionScore:
-    """How well the symbols of one call were predicted. The means are None if there were none."""
+    """How well the symbols of one call were predicted. The means are None if there were none.
+
+    Attributes:
+        seen: All the symbols that the memory has learned.
+        curve: Consecutive spans: where each ends, its bits a symbol, and its accuracy.
+    """
 
     bits_per_symbol: float | None
     accuracy: float | None
     symbols: int
     seen: int
-    """All the symbols that the memory has learned."""
     curve: list[tuple[int, float, float]] = field(repr=False)
-    """Consecutive spans: where each ends, its bits a symbol, and its accuracy."""
 
 
 class PredictiveMemory:
@@ -66,7 +71,7 @@ class PredictiveMemory:
         self._model = MemoryModel.start(options)
 
     @classmethod
-    def load(cls, path: FilePath) -> "PredictiveMemory":
+    def load(cls, path: FilePath) -> PredictiveMemory:
         """Resumes exactly from a file of `save`, or of `latentia predict`."""
         memory = cls.__new__(cls)
         memory._model = MemoryModel(path)

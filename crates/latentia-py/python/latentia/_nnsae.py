@@ -1,5 +1,7 @@
 """The non-negative sparse autoencoder."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -23,6 +25,7 @@ class NNSAE(Estimator[PartsModel]):
         batch_size: The rows in a step; the rule's own by default.
         epochs: A fixed number of passes, in place of going on until the error settles.
         top_k: Makes the codes binary: 1 for each row's strongest active units, at most this many.
+            A file does not hold it.
         random_state: Fixed by default.
 
     Attributes:
@@ -66,13 +69,13 @@ class NNSAE(Estimator[PartsModel]):
         self.random_state = random_state
 
     @classmethod
-    def load(cls, path: FilePath) -> "NNSAE":
+    def load(cls, path: FilePath) -> NNSAE:
         """Reads a model from `save`, or from `latentia parts`. `partial_fit` goes on from it."""
         nnsae = cls()
         nnsae._adopt(PartsModel(path), {})
         return nnsae.set_params(n_components=nnsae.n_components_)
 
-    def fit(self, X: Table, y: Any = None) -> "NNSAE":
+    def fit(self, X: Table, y: Any = None) -> NNSAE:
         """Learns the parts afresh."""
         matrix = training_rows(X)
         with _naming_negatives(matrix):
@@ -80,7 +83,7 @@ class NNSAE(Estimator[PartsModel]):
         self._adopt(*fitted)
         return self
 
-    def partial_fit(self, X: Table, y: Any = None) -> "NNSAE":
+    def partial_fit(self, X: Table, y: Any = None) -> NNSAE:
         """Learns from each row once, in order. It forgets parts that the last few thousand lack."""
         if self.__sklearn_is_fitted__():
             model, matrix = self._model, self._in_precision(self._rows(X))

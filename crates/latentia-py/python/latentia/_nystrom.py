@@ -1,5 +1,7 @@
 """The Nyström approximation of a kernel."""
 
+from __future__ import annotations
+
 from typing import Any, Literal
 
 from ._columns import Scale, Similarity, describe
@@ -59,7 +61,7 @@ class Nystrom(Estimator[LandmarkModel]):
         self.random_state = random_state
 
     @classmethod
-    def load(cls, path: FilePath) -> "Nystrom":
+    def load(cls, path: FilePath) -> Nystrom:
         """Reads a model from `save`, or from `latentia nystrom --save-model`."""
         nystrom, model = cls(), LandmarkModel(path)
         nystrom._adopt(model, {})
@@ -70,7 +72,7 @@ class Nystrom(Estimator[LandmarkModel]):
             scale="standard" if model.columns.is_scaled else "none",
         )
 
-    def fit(self, X: Table, y: Any = None) -> "Nystrom":
+    def fit(self, X: Table, y: Any = None) -> Nystrom:
         """Chooses the landmarks."""
         self._fit(X)
         return self

@@ -1,5 +1,7 @@
 """How unusual each row is."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal, overload
 
@@ -10,13 +12,16 @@ from ._inputs import Doubles, Indices, Seed, Table, as_matrix, as_seed
 
 @dataclass(frozen=True, eq=False)
 class OutlierScores:
-    """What `outliers` returns with `details=True`."""
+    """What `outliers` returns with `details=True`.
+
+    Attributes:
+        indices: The rows, from the most unusual down.
+        size: The size of the set, which the scores sum to.
+    """
 
     scores: Doubles
     indices: Indices
-    """The rows, from the most unusual down."""
     size: int
-    """The size of the set, which the scores sum to."""
     bandwidth: float | None
 
 

@@ -1,5 +1,7 @@
 """The permanent of a matrix."""
 
+from __future__ import annotations
+
 import cmath
 import math
 from dataclasses import dataclass
@@ -17,13 +19,18 @@ _LARGEST_EXACT_FLOAT = 2**53
 
 @dataclass(frozen=True)
 class Permanent:
-    """A permanent, or what is known of it. Logarithms are natural, and of the modulus."""
+    """A permanent, or what is known of it. Logarithms are natural, and of the modulus.
+
+    Attributes:
+        log_lower: With `log_upper`: certified bounds or, for an exact value, what its rounding
+            allows.
+        value: An int, a float or a complex number; None for bounds.
+        converged: Whether the bounds are as tight as they can be. They hold either way.
+    """
 
     log_lower: float
-    """With `log_upper`: certified bounds or, for an exact value, what its rounding allows."""
     log_upper: float
     value: Any = None
-    """An int, a float or a complex number; None for bounds."""
     log_value: float | None = None
     phase: complex | None = None
     relative_error: float | None = None
@@ -31,7 +38,6 @@ class Permanent:
     log_bethe_bounds: tuple[float, float] | None = None
     log_soules: float | None = None
     converged: bool | None = None
-    """Whether the bounds are as tight as they can be. They hold either way."""
     relative_standard_error: float | None = None
     effective_samples: float | None = None
     reliable: bool | None = None

@@ -1,5 +1,7 @@
 """The rows that are most relevant and least alike."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, SupportsIndex, overload
@@ -23,14 +25,17 @@ from ._inputs import (
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """What `select` returns with `details=True`."""
+    """What `select` returns with `details=True`.
+
+    Attributes:
+        indices: The rows, in the order picked.
+        gains: Each pick's share of the objective; minus infinity if it added no volume.
+        rank_reached: The number of picks at which the kernel's rank ran out, if it did.
+    """
 
     indices: Indices
-    """The rows, in the order picked."""
     gains: Doubles
-    """Each pick's share of the objective; minus infinity if it added no volume."""
     rank_reached: int | None
-    """The number of picks at which the kernel's rank ran out, if it did."""
 
 
 @overload

@@ -3,6 +3,8 @@
 It needs the extra `latentia[dask]`, and runs on the scheduler that Dask is set to use.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -38,7 +40,7 @@ class _Part(NamedTuple):
     covered: int = 0
     bound: float = -np.inf
 
-    def take(self, which: NDArray[Any]) -> "_Part":
+    def take(self, which: NDArray[Any]) -> _Part:
         return self._replace(
             items=self.items[which], rows=self.rows[which], relevance=self.relevance[which]
         )
