@@ -1,7 +1,7 @@
 //! Results as a Markdown table.
 
 use super::Measured;
-use crate::number::significant;
+use crate::text::number::significant;
 
 pub(super) const HEADER: &str = "\
 | Job | Peer | Peer's time | Library | Ratio | Command | Ratio | Peer's memory | Command's memory | Check |

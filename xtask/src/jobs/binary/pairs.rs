@@ -36,7 +36,7 @@ const PAIRS: usize = 256;
 const STEPS: usize = 20;
 
 fn run(bench: &Bench, units: usize, in_degree: usize) -> Result<Row> {
-    let network = RandomNetwork::new(units).in_degree(in_degree as f64).build()?;
+    let network = RandomNetwork::new(units).in_degree(in_degree as f64).run()?;
     let list = network.synapses().flat_map(|one| [one.to as f64, one.from as f64, one.weight]);
     let list = list.collect_vec();
     let path = bench.write("synapses.npy", &DMatrix::from_row_slice(list.len() / 3, 3, &list))?;

@@ -12,9 +12,9 @@ use spsd_complete::{Complete, Covariance};
 
 use super::{Files, OVERLAP, RANK};
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::chain::{Chain, factor_model};
-use crate::generate::{self, gaussian};
-use crate::number::{grouped, significant};
+use crate::inputs::chain::{Chain, factor_model};
+use crate::inputs::generate::{self, gaussian};
+use crate::text::number::{grouped, significant};
 
 pub(super) const JOB: Job = Job {
     name: "completion-fit",

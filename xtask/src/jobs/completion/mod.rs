@@ -13,7 +13,7 @@ use nalgebra::DMatrix;
 use spsd_complete::Covariance;
 
 use crate::bench::{Bench, Job, Measured};
-use crate::chain::Chain;
+use crate::inputs::chain::Chain;
 
 pub(super) const JOBS: &[Job] =
     &[stitch::MANY, stitch::WIDE, fit::JOB, scaling::PUBLISHED, scaling::DEFAULT];

@@ -6,9 +6,9 @@ use spsd_complete::Complete;
 
 use super::{NOISE, OVERLAP, RANK};
 use crate::bench::{Bench, Goals, Job, Measured, Row, Size, duration, memory, time};
-use crate::chain::{Chain, factor_model, published, relative_error};
-use crate::generate;
-use crate::number::{grouped, significant};
+use crate::inputs::chain::{Chain, factor_model, published, relative_error};
+use crate::inputs::generate;
+use crate::text::number::{grouped, significant};
 
 pub(super) const PUBLISHED: Job = Job {
     name: "completion-million-published",

@@ -7,8 +7,8 @@ use spsd_complete::Covariance;
 
 use super::{Files, NOISE, OVERLAP, RANK};
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::chain::{Chain, factor_model, published};
-use crate::generate;
+use crate::inputs::chain::{Chain, factor_model, published};
+use crate::inputs::generate;
 
 pub(super) const MANY: Job = Job {
     name: "completion-stitch-many",

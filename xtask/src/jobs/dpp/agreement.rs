@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use statrs::statistics::Statistics;
 
-use crate::generate;
+use crate::inputs::generate;
 
 pub(super) type Samples = Vec<Vec<usize>>;
 

@@ -10,8 +10,8 @@ use rand::seq::SliceRandom;
 
 use super::cosine_kernel;
 use crate::bench::{Bench, Goals, Job, Row, Size, time};
-use crate::generate;
-use crate::number::grouped;
+use crate::inputs::generate;
+use crate::text::number::grouped;
 
 pub(super) const JOB: Job = Job {
     name: "dpp-curate",

@@ -13,8 +13,9 @@ use serde_json::json;
 
 use super::agreement::{Samples, ensure_one_law};
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::number::grouped;
-use crate::{generate, oracle};
+use crate::inputs::generate;
+use crate::text::number::grouped;
+use crate::truth::oracle;
 
 pub(super) const DENSE: Job = Job {
     name: "dpp-sample-dense",

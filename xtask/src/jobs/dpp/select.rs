@@ -12,9 +12,9 @@ use serde_json::json;
 use super::cosine_kernel;
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
 use crate::data::Cache;
-use crate::generate;
-use crate::number::grouped;
-use crate::oracle::unit_rows;
+use crate::inputs::generate;
+use crate::text::number::grouped;
+use crate::truth::oracle::unit_rows;
 
 pub(super) const RERANK: Job = Job {
     name: "dpp-rerank",

@@ -9,8 +9,9 @@ use serde_json::json;
 
 use super::agreement::{Samples, ensure_one_law};
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::number::grouped;
-use crate::{generate, oracle};
+use crate::inputs::generate;
+use crate::text::number::grouped;
+use crate::truth::oracle;
 
 pub(super) const JOB: Job = Job {
     name: "power-swap",
@@ -37,7 +38,7 @@ fn run(bench: &Bench) -> Result<Row> {
     let dpp = PowerDpp::new(kernel.clone(), 1.0)?.with_size(SIZE)?;
     let library = time(|| {
         let mut chain = Chain::from_set(&dpp, &start, 0)?;
-        let next = |_| Ok(chain.advance(GAP).map(|_| chain.members().to_vec())?);
+        let next = |_| Ok(chain.metropolis(GAP).map(|_| chain.members().to_vec())?);
         (0..STEPS / GAP).map(next).collect::<Result<Samples>>()
     })?;
 

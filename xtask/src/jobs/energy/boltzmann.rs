@@ -7,8 +7,8 @@ use energy_learn::{Annealing, Boltzmann, Sleep, WakeSleep};
 use serde_json::json;
 
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::boltzmann::{log_likelihood, planted};
-use crate::generate::rng;
+use crate::inputs::boltzmann::{log_likelihood, planted};
+use crate::inputs::generate::rng;
 
 pub(super) const SMALL: Job =
     Job { name: "energy-boltzmann-small", size: Size::Small, goals: Goals::NONE, run };

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::network;
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::number::grouped;
+use crate::text::number::grouped;
 
 pub(super) const AGAINST_NETWORKX: Job = Job {
     name: "fever-census-networkx",

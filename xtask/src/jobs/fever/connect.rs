@@ -11,8 +11,8 @@ use statrs::statistics::Statistics;
 
 use super::dictionary;
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::generate::{self, uniform_subset};
-use crate::number::grouped;
+use crate::inputs::generate::{self, uniform_subset};
+use crate::text::number::grouped;
 
 pub(super) const AGAINST_LARS: Job = Job {
     name: "fever-connect-lars",

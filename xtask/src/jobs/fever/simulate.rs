@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::network;
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
-use crate::generate::{self, gaussian};
+use crate::inputs::generate::{self, gaussian};
 
 pub(super) const LINEAR_ONE: Job = job("fever-simulate-linear-1", |bench| run(bench, &LINEAR, 1));
 pub(super) const LINEAR_MANY: Job =

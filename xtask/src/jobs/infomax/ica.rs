@@ -14,8 +14,9 @@ use serde_json::json;
 
 use crate::bench::{Bench, Goals, Job, Peer, Row, Size, time};
 use crate::data::{Cache, EEG};
-use crate::number::{grouped, significant};
-use crate::{eeg, generate};
+use crate::inputs::eeg;
+use crate::inputs::generate;
+use crate::text::number::{grouped, significant};
 
 pub(super) const REAL: Job = Job {
     name: "ica-eeg",

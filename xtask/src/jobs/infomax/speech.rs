@@ -10,11 +10,11 @@ use nalgebra::DMatrix;
 use serde_json::json;
 use statrs::statistics::Statistics;
 
-use crate::acoustics::office::{Geometry, Office};
-use crate::acoustics::{Judge, RATE, Scene, read_sound, room, write_wav};
 use crate::bench::{Bench, Goals, Job, Measured, Peer, Row, Size, time};
 use crate::data::{Cache, OFFICE};
-use crate::generate;
+use crate::inputs::acoustics::office::{Geometry, Office};
+use crate::inputs::acoustics::{Judge, RATE, Scene, read_sound, room, write_wav};
+use crate::inputs::generate;
 
 pub(super) const SWEEPS_2: Job = Job {
     name: "iva-sweeps-2",
@@ -162,7 +162,7 @@ fn rooms(bench: &Bench) -> Result<Row> {
     let largest =
         commands.into_iter().reduce(|a, b| if a.peak_bytes > b.peak_bytes { a } else { b });
     let library = time(|| {
-        let separate = |scene: &Scene| Ok(Separator::new().separate(&scene.mixture, RATE)?);
+        let separate = |scene: &Scene| Ok(Separator::new().run(&scene.mixture, RATE)?);
         scenes.iter().map(separate).collect::<Result<Vec<_>>>()
     })?;
 
@@ -198,7 +198,7 @@ fn long(bench: &Bench) -> Result<Row> {
     let path = bench.input("mixture.wav");
     write_wav(&path, &scene.mixture)?;
     let (command, sources) = separate(bench, &path)?;
-    let library = time(|| Ok(Separator::new().separate(&scene.mixture, RATE)?))?;
+    let library = time(|| Ok(Separator::new().run(&scene.mixture, RATE)?))?;
 
     let end =
         |sounds: &DMatrix<f32>| sounds.rows((seconds - 10) * second, 10 * second).into_owned();

@@ -7,9 +7,9 @@ use anyhow::Result;
 
 use crate::bench::{Bench, Job};
 use crate::data::{Cache, MNIST};
-use crate::generate;
-use crate::images::{DIGIT_SIDE, Images, Split};
-use crate::number::grouped;
+use crate::inputs::generate;
+use crate::inputs::images::{DIGIT_SIDE, Images, Split};
+use crate::text::number::grouped;
 
 pub(super) const JOBS: &[Job] = &[online::JOB, nmf::FIT, nmf::FIT_CLOSELY, nmf::ENCODE];
 
