@@ -4,7 +4,6 @@ mod error;
 mod nystrom;
 mod outliers;
 mod prune;
-mod rows;
 
 pub use error::Error;
 pub use linalg_core::{Error as CoreError, Progress, Real, RowMatrix, Step, View, row_major};

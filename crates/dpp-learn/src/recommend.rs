@@ -6,6 +6,9 @@ use crate::minors::Minor;
 use crate::{Error, Model};
 
 impl Model {
+    /// How many items to recommend, where no number is given.
+    pub const DEFAULT_RECOMMENDATIONS: usize = 10;
+
     /// For each item, the probability that it is the one that completes `basket`, if exactly one
     /// is missing. The basket's own items have zero, and so have all if nothing can be added.
     ///

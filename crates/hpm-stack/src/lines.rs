@@ -49,15 +49,3 @@ impl<'de> serde::Deserialize<'de> for Lines {
         Ok(Self::of(&Vec::deserialize(deserializer)?))
     }
 }
-
-/// Asks for the cache line of `_value`, without waiting for it.
-#[inline(always)]
-pub(crate) fn prefetch<T>(_value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    #[expect(unsafe_code, reason = "waiting for hashed lines took a quarter of the time")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(_value).cast());
-    }
-}

@@ -4,7 +4,6 @@ pub mod audio;
 pub mod density;
 mod error;
 mod ica;
-mod input;
 pub mod iva;
 mod layer;
 pub mod metrics;

@@ -27,6 +27,8 @@ fn _latentia(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("DEFAULT_DIVERSITY", dpp_core::Select::DEFAULT_DIVERSITY)?;
     module.add("DEFAULT_OUTLIER_POWER", dpp_apps::Outliers::DEFAULT_POWER)?;
+    module.add("DEFAULT_RECOMMENDATIONS", dpp_learn::Model::DEFAULT_RECOMMENDATIONS)?;
+    module.add("DEFAULT_TEMPERATURE", hpm_stack::Stack::DEFAULT_TEMPERATURE)?;
     module.add_class::<columns::Columns>()?;
     module.add_class::<design::DesignModel>()?;
     module.add_class::<dpp::BasketModel>()?;

@@ -6,9 +6,9 @@ pub const MEMORY_LIMIT: u64 = 8 << 30;
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
-    #[error("the {name} is {value}, but must be {requirement}")]
+    #[error("the {name} is {}, but must be {requirement}", in_full(*value))]
     Setting { name: &'static str, value: f64, requirement: &'static str },
-    #[error("{what} {index} is {value}, but must be {requirement}")]
+    #[error("{what} {index} is {}, but must be {requirement}", in_full(*value))]
     Value { what: &'static str, index: usize, value: f64, requirement: &'static str },
     #[error("there are no {0}")]
     Empty(&'static str),
@@ -25,8 +25,10 @@ pub enum Error {
     #[error("the matrix must be square, but has {rows} rows and {columns} columns")]
     NotSquare { rows: usize, columns: usize },
     #[error(
-        "the matrix is not symmetric: entry ({row}, {column}) is {value}, \
-         but entry ({column}, {row}) is {mirrored}"
+        "the matrix is not symmetric: entry ({row}, {column}) is {}, \
+         but entry ({column}, {row}) is {}",
+        in_full(*value),
+        in_full(*mirrored)
     )]
     NotSymmetric { row: usize, column: usize, value: f64, mirrored: f64 },
     #[error(
@@ -34,7 +36,7 @@ pub enum Error {
         three_digits(*eigenvalue)
     )]
     Indefinite { eigenvalue: f64 },
-    #[error("the bandwidth is {0}, but must be positive and of about the size of the data")]
+    #[error("the bandwidth is {}, but must be positive and of about the size of the data", in_full(*.0))]
     Bandwidth(f64),
     #[error("{0} items are more than the limit of {limit}", limit = u32::MAX)]
     TooManyItems(usize),
@@ -52,4 +54,10 @@ pub enum Error {
 
 fn three_digits(value: f64) -> String {
     if (0.1..1e3).contains(&value.abs()) { format!("{value:.3}") } else { format!("{value:.2e}") }
+}
+
+/// Without an exponent, 1e300 would take 301 digits.
+fn in_full(value: f64) -> String {
+    let is_plain = value == 0.0 || (1e-9..1e20).contains(&value.abs());
+    if is_plain { value.to_string() } else { format!("{value:e}") }
 }

@@ -15,9 +15,9 @@ mod real;
 pub mod simd;
 
 pub use error::{Error, MEMORY_LIMIT};
-pub use gram::{Gram, Precision, median_distance};
+pub use gram::{Gram, Precision, median_distance, median_distance_rows};
 pub use lbfgs::{Lbfgs, Objective};
-pub use matrix::{RowMatrix, View, row_major};
+pub use matrix::{AnyView, RowMatrix, View, row_major};
 pub use nalgebra;
 pub use odds::{logistic, softplus};
 pub use pivoted::{PivotedCholesky, Residual};

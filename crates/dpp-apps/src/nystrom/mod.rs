@@ -10,7 +10,7 @@ mod ridge;
 
 use dpp_core::Kernel;
 use linalg_core::checks::{check_positive, check_some};
-use linalg_core::{Progress, Real, RowMatrix, View};
+use linalg_core::{AnyView, Progress, Real, RowMatrix, View};
 
 use self::factorization::Factorization;
 pub use self::landmarks::Landmarks;
@@ -18,7 +18,6 @@ pub(crate) use self::landmarks::clear_rank;
 pub use self::model::NystromModel;
 pub use self::ridge::Ridge;
 use crate::error::{check_count, check_overflow};
-use crate::rows::Rows;
 use crate::{Error, Similarity};
 
 /// Settings for a Nyström approximation, K ≈ K_:S K_SS⁻¹ K_S: for a set S of landmark rows.
@@ -115,7 +114,7 @@ impl<'a> Nystrom<'a> {
     ) -> Result<Approximation, Error> {
         let points = points.into();
         let (kernel, bandwidth) = self.kernel(points)?;
-        let (model, done) = self.factorize(&points, &kernel, bandwidth)?;
+        let (model, done) = self.factorize(AnyView::of(points), &kernel, bandwidth)?;
         let (trace, relative_error) = done.trace();
         let trace_error = trace * relative_error;
         Ok(Approximation { model, factor: done.into_factor(), trace_error, trace, relative_error })
@@ -128,7 +127,7 @@ impl<'a> Nystrom<'a> {
     pub fn fit<'p, T: Real>(&self, points: impl Into<View<'p, T>>) -> Result<NystromModel, Error> {
         let points = points.into();
         let (kernel, bandwidth) = self.kernel(points)?;
-        Ok(self.factorize(&points, &kernel, bandwidth)?.0)
+        Ok(self.factorize(AnyView::of(points), &kernel, bandwidth)?.0)
     }
 
     fn kernel<'p, T: Real>(&self, points: View<'p, T>) -> Result<(Kernel<'p>, Option<f64>), Error> {
@@ -138,7 +137,7 @@ impl<'a> Nystrom<'a> {
 
     fn factorize<'k>(
         &self,
-        points: &dyn Rows,
+        points: AnyView<'_>,
         kernel: &'k Kernel<'k>,
         bandwidth: Option<f64>,
     ) -> Result<(NystromModel, Factorization<'k>), Error> {

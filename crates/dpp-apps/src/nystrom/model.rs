@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use linalg_core::checks::{check_length, check_memory};
-use linalg_core::{Precision, Progress, Real, RowMatrix, View, parallel};
+use linalg_core::{AnyView, Precision, Progress, Real, RowMatrix, View, parallel};
 
 use super::block::{BLOCK_ROWS, substitute, write_rows};
 use super::factorization::Factorization;
 use crate::error::check_overflow;
-use crate::rows::Rows;
 use crate::{Error, Similarity};
 
 /// Rows between reports of progress.
@@ -38,17 +37,17 @@ struct Parts {
 
 impl NystromModel {
     pub(super) fn new(
-        points: &dyn Rows,
+        points: AnyView<'_>,
         similarity: Similarity,
         bandwidth: Option<f64>,
         done: &Factorization<'_>,
     ) -> Self {
-        let (indices, columns) = (done.pivots.clone(), points.shape().1);
+        let (indices, columns) = (done.pivots.clone(), points.ncols());
         let (rank, is_precomputed) = (indices.len(), similarity == Similarity::Precomputed);
         let mut landmarks = RowMatrix::zeros(rank, if is_precomputed { 1 } else { columns });
         let mut point = vec![0.0; columns];
         for (at, &item) in indices.iter().enumerate() {
-            points.read(item, &mut point);
+            points.copy_row(item, &mut point);
             let kept = if is_precomputed { &point[item..=item] } else { &point };
             landmarks.row_mut(at).copy_from_slice(kept);
         }
@@ -106,19 +105,20 @@ impl NystromModel {
     ) -> Result<RowMatrix, Error> {
         let points = points.into();
         check_memory(points.nrows(), self.rank(), "transform fewer rows at a time")?;
-        self.check(&points)?;
-        self.features(&points, 0..points.nrows(), progress.into())
+        self.check(AnyView::of(points))?;
+        self.features(AnyView::of(points), 0..points.nrows(), progress.into())
     }
 
-    pub(super) fn check(&self, points: &dyn Rows) -> Result<(), Error> {
-        check_length("columns", points.shape().1, self.columns())?;
-        Ok(points.check_finite()?)
+    pub(super) fn check(&self, points: AnyView<'_>) -> Result<(), Error> {
+        check_length("columns", points.ncols(), self.columns())?;
+        points.largest_magnitude()?;
+        Ok(())
     }
 
     /// The features of some `rows` of points that have been checked.
     pub(super) fn features(
         &self,
-        points: &dyn Rows,
+        points: AnyView<'_>,
         rows: Range<usize>,
         progress: Progress<'_>,
     ) -> Result<RowMatrix, Error> {
@@ -126,7 +126,7 @@ impl NystromModel {
         let mut features = RowMatrix::zeros(rows.len(), rank);
         let slabs = features.as_mut_slice().chunks_mut(SLAB_ROWS * rank);
         for (first, slab) in rows.step_by(SLAB_ROWS).zip(slabs) {
-            progress.report("features", first, points.shape().0)?;
+            progress.report("features", first, points.nrows())?;
             let work = slab.len() * (rank + self.columns() + 64);
             let mut blocks: Vec<_> =
                 slab.chunks_mut(BLOCK_ROWS * rank).map(|block| (block, Ok(()))).collect();
@@ -140,14 +140,14 @@ impl NystromModel {
     }
 
     /// Fills `block` with the features of the points from `first` on.
-    fn fill(&self, points: &dyn Rows, first: usize, block: &mut [f64]) -> Result<(), Error> {
+    fn fill(&self, points: AnyView<'_>, first: usize, block: &mut [f64]) -> Result<(), Error> {
         let Parts { similarity, bandwidth, indices, landmarks, lower, .. } = &self.parts;
         let (rank, rows) = (self.rank(), block.len() / self.rank());
         let (mut columns, mut log_diagonal) = (vec![0.0; block.len()], vec![0.0; rows]);
         if *similarity == Similarity::Precomputed {
             let mut point = vec![0.0; self.columns()];
             for row in 0..rows {
-                points.read(first + row, &mut point);
+                points.copy_row(first + row, &mut point);
                 for (at, &item) in indices.iter().enumerate() {
                     columns[at * rows + row] = point[item] / landmarks[(at, 0)].sqrt();
                 }
@@ -156,7 +156,7 @@ impl NystromModel {
             // One table of landmarks and points gives the very entries that the fit saw.
             let mut table = RowMatrix::<f64>::zeros(rank + rows, self.columns());
             table.as_mut_slice()[..rank * self.columns()].copy_from_slice(landmarks.as_slice());
-            (0..rows).for_each(|row| points.read(first + row, table.row_mut(rank + row)));
+            (0..rows).for_each(|row| points.copy_row(first + row, table.row_mut(rank + row)));
             let (kernel, _) = similarity.kernel(table.view(), *bandwidth)?;
             let (gram, items) = (kernel.gram(), Vec::from_iter(0..rank + rows));
             gram.similarities(&items[rank..], &items[..rank], Precision::Double, &mut columns);

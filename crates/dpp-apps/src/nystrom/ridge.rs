@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use linalg_core::checks::{check_length, check_positive, check_setting, check_some, check_values};
 use linalg_core::dense::{Cholesky, cross_product};
-use linalg_core::{Progress, Real, RowMatrix, View, simd};
+use linalg_core::{AnyView, Progress, Real, RowMatrix, View, simd};
 
 use super::NystromModel;
 use crate::error::check_overflow;
-use crate::rows::Rows;
 use crate::{CoreError, Error};
 
 /// Rows whose features are held at once.
@@ -51,17 +50,17 @@ impl NystromModel {
         penalty: f64,
         progress: impl Into<Progress<'w>>,
     ) -> Result<Ridge, Error> {
-        self.regress(&points.into(), targets, penalty, progress.into())
+        self.regress(AnyView::of(points), targets, penalty, progress.into())
     }
 
     fn regress(
         &self,
-        points: &dyn Rows,
+        points: AnyView<'_>,
         targets: &[f64],
         penalty: f64,
         progress: Progress<'_>,
     ) -> Result<Ridge, Error> {
-        let (rows, rank) = (points.shape().0, self.rank());
+        let (rows, rank) = (points.nrows(), self.rank());
         check_positive("penalty", penalty)?;
         check_some("points", rows)?;
         check_length("targets", targets.len(), rows)?;
@@ -86,13 +85,13 @@ impl NystromModel {
 
     fn for_each_slab(
         &self,
-        points: &dyn Rows,
+        points: AnyView<'_>,
         progress: Progress<'_>,
         mut task: impl FnMut(Range<usize>, RowMatrix),
     ) -> Result<(), Error> {
         // Checked whole, so that an error names the caller's row.
         self.check(points)?;
-        let count = points.shape().0;
+        let count = points.nrows();
         for first in (0..count).step_by(SLAB_ROWS) {
             let rows = first..count.min(first + SLAB_ROWS);
             task(rows.clone(), self.features(points, rows, progress)?);
@@ -118,7 +117,7 @@ impl Ridge {
     /// # Errors
     /// If the points have other columns than the fitted ones, or a value is not finite.
     pub fn predict<'p, T: Real>(&self, points: impl Into<View<'p, T>>) -> Result<Vec<f64>, Error> {
-        self.predictions(&points.into(), Progress::default())
+        self.predictions(AnyView::of(points), Progress::default())
     }
 
     /// As [`Self::predict`], with a callback that watches the work and can cancel it.
@@ -130,10 +129,10 @@ impl Ridge {
         points: impl Into<View<'p, T>>,
         progress: impl Into<Progress<'w>>,
     ) -> Result<Vec<f64>, Error> {
-        self.predictions(&points.into(), progress.into())
+        self.predictions(AnyView::of(points), progress.into())
     }
 
-    fn predictions(&self, points: &dyn Rows, progress: Progress<'_>) -> Result<Vec<f64>, Error> {
+    fn predictions(&self, points: AnyView<'_>, progress: Progress<'_>) -> Result<Vec<f64>, Error> {
         let mut predictions = Vec::new();
         self.model.for_each_slab(points, progress, |rows, features| {
             let predict = |row| self.intercept + simd::dot(features.row(row), &self.weights);

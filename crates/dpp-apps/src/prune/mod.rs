@@ -5,7 +5,7 @@ mod statistics;
 
 use dpp_core::{Dpp, Kernel, Sampling};
 use linalg_core::checks::{check_length, check_memory, check_some};
-use linalg_core::{Progress, Real, RowMatrix, View, simd};
+use linalg_core::{AnyView, Progress, Real, RowMatrix, View, simd};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::index;
@@ -14,7 +14,6 @@ use self::elimination::Elimination;
 use self::statistics::Statistics;
 use crate::Error;
 use crate::error::{check_count, check_overflow};
-use crate::rows::Rows;
 
 /// DIVNET's kernel is exp(-SHARPNESS x the mean squared difference), plus JITTER on the diagonal.
 const SHARPNESS: f64 = 10.0;
@@ -100,10 +99,10 @@ impl<'a> Prune<'a> {
         activations: impl Into<View<'m, T>>,
         outgoing: impl Into<View<'m, U>>,
     ) -> Result<Pruned, Error> {
-        self.prune(&activations.into(), RowMatrix::from_view(outgoing.into()))
+        self.prune(AnyView::of(activations), RowMatrix::from_view(outgoing.into()))
     }
 
-    fn prune(&self, activations: &dyn Rows, outgoing: RowMatrix) -> Result<Pruned, Error> {
+    fn prune(&self, activations: AnyView<'_>, outgoing: RowMatrix) -> Result<Pruned, Error> {
         let ((inputs, count), units) = (activations.shape(), outgoing.ncols());
         check_some("activations", inputs.min(count))?;
         check_some("outgoing weights", outgoing.nrows().min(units))?;

@@ -1,11 +1,10 @@
 //! All that pruning needs to know of the activations.
 
 use linalg_core::dense::cross_product;
-use linalg_core::{Progress, RowMatrix, simd};
+use linalg_core::{AnyView, Progress, RowMatrix, simd};
 
 use crate::Error;
 use crate::error::check_overflow;
-use crate::rows::Rows;
 
 /// Inputs between reports of progress.
 const SLAB_ROWS: usize = 8192;
@@ -21,13 +20,13 @@ pub(super) struct Statistics {
 }
 
 impl Statistics {
-    pub(super) fn new(activations: &dyn Rows, progress: Progress<'_>) -> Result<Self, Error> {
-        activations.check_finite()?;
+    pub(super) fn new(activations: AnyView<'_>, progress: Progress<'_>) -> Result<Self, Error> {
+        activations.largest_magnitude()?;
         let (inputs, count) = activations.shape();
         let (mut means, mut row) = (vec![0.0; count], vec![0.0; count]);
         let mut bounds = vec![(f64::INFINITY, f64::NEG_INFINITY); count];
         for input in 0..inputs {
-            activations.read(input, &mut row);
+            activations.copy_row(input, &mut row);
             simd::add_scaled(&mut means, (inputs as f64).recip(), &row);
             for ((low, high), &value) in bounds.iter_mut().zip(&row) {
                 (*low, *high) = (low.min(value), high.max(value));
@@ -48,7 +47,7 @@ impl Statistics {
             let product = cross_product(SLAB_ROWS.min(inputs - first), count, &|rows| {
                 let mut block = RowMatrix::zeros(rows.len(), count);
                 for (input, row) in rows.zip(block.as_mut_slice().chunks_exact_mut(count)) {
-                    activations.read(first + input, row);
+                    activations.copy_row(first + input, row);
                     for ((value, mean), scale) in row.iter_mut().zip(&means).zip(&scales) {
                         *value = (*value - mean) / scale;
                     }

@@ -19,7 +19,7 @@
 mod part;
 
 use linalg_core::checks::check_at_least_one;
-use linalg_core::{Progress, Real, View};
+use linalg_core::{Progress, Real, View, median_distance_rows};
 pub use part::Part;
 
 pub use crate::select::Moments;
@@ -132,7 +132,7 @@ impl<'a> CoreSets<'a> {
         self.select.check_settings(self.items)?;
         match (self.similarity, self.bandwidth) {
             (Similarity::Precomputed, _) => Err(Error::NotDivisible("a precomputed kernel")),
-            (Similarity::Rbf, None) => Ok(spread_over(self.items)),
+            (Similarity::Rbf, None) => Ok(median_distance_rows(self.items)),
             (similarity, bandwidth) => {
                 similarity.kernel(View::of_rows(&[1.0], 1, 1, 1), bandwidth).map(|_| Vec::new())
             }
@@ -228,14 +228,4 @@ impl<'a> CoreSets<'a> {
 
         Stage { picks, depth: picks.div_ceil(picks.div_ceil(DEEPEST)) }
     }
-}
-
-/// The rows that [`median_distance`](crate::median_distance) reads.
-fn spread_over(items: usize) -> Vec<usize> {
-    let count = items.min(512);
-    let spread = |stratum: usize| {
-        let (start, end) = (stratum * items / count, (stratum + 1) * items / count);
-        start + ((stratum as f64 * 0.618_033_988_75).fract() * (end - start) as f64) as usize
-    };
-    (0..count).map(spread).collect()
 }

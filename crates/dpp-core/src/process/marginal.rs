@@ -1,8 +1,7 @@
 use std::sync::{Arc, OnceLock};
 
 use linalg_core::checks::check_memory;
-use linalg_core::logistic;
-use linalg_core::{Gram, Precision, Progress, Real, RowMatrix, View, dense};
+use linalg_core::{Gram, Precision, Progress, Real, RowMatrix, View, dense, logistic};
 
 use super::likelihood::cached;
 use crate::Error;

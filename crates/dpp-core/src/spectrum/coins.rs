@@ -5,8 +5,7 @@
 //! that makes k the mean, the elementary symmetric polynomials become probabilities of counts,
 //! which neither overflow nor cancel.
 
-use linalg_core::RowMatrix;
-use linalg_core::{logistic, softplus};
+use linalg_core::{RowMatrix, logistic, softplus};
 use rand::{Rng, RngExt};
 
 #[derive(Debug)]

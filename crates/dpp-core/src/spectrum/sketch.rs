@@ -1,7 +1,6 @@
 use linalg_core::checks::check_memory;
 use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::logistic;
-use linalg_core::{PivotedCholesky, Progress, Residual, RowMatrix};
+use linalg_core::{PivotedCholesky, Progress, Residual, RowMatrix, logistic};
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;

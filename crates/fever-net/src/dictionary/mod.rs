@@ -4,7 +4,7 @@ mod learn;
 
 use std::f64::consts::{PI, TAU};
 
-use crate::CoreError;
+use crate::{CoreError, Error};
 pub use learn::{SparseCoding, whitened_patches};
 use linalg_core::checks::{check_length, check_memory};
 use linalg_core::{Progress, Real, RowMatrix, View, dense, simd};
@@ -13,7 +13,6 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-use crate::Error;
 use crate::homotopy::{Outcome, Problem, Targets};
 
 /// A dimension counts if more than this share of its length is new. Ignoring the others lets the

@@ -2,7 +2,7 @@
 
 use fearless_simd::{prelude::*, u16x32};
 
-use crate::lines::prefetch;
+use linalg_core::simd::prefetch;
 
 /// The symbols over which two places in the stream are compared.
 pub(super) const SPAN: usize = 32;

@@ -1,8 +1,9 @@
 //! Counts of the children of a node by context, in a hash table that grows up to a limit.
 
 use crate::lanes::LANES;
-use crate::lines::{Lines, prefetch};
+use crate::lines::Lines;
 use crate::math::{row, row_mut};
+use linalg_core::simd::prefetch;
 
 /// A cache line holds three buckets: first their counts, then their tags, then their last digits.
 const LINE: usize = 64;

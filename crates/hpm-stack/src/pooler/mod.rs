@@ -1,11 +1,11 @@
 //! Poolers, which turn four codes into one.
 
-mod rebuild;
 mod through_code;
 
 use linalg_core::View;
 use nnsae::{Autoencoder, Nnsae, Published, Rule};
 
+use crate::math::row;
 use crate::{CODE_BITS, CODE_ON, Code, Codebook, Error};
 use through_code::ThroughCode;
 
@@ -77,13 +77,27 @@ impl Pooler {
     /// # Errors
     /// If the published rule has diverged.
     pub fn decode(&self, code: &Code, codebook: &Codebook) -> Result<[u32; BLOCK], Error> {
-        let rebuilt = match &self.0 {
+        let rebuilt = self.levels(code)?;
+        Ok(std::array::from_fn(|slot| codebook.nearest(row(&rebuilt, slot))))
+    }
+
+    /// The block that `code` stands for: the ten strongest bits in each of its places.
+    ///
+    /// # Errors
+    /// If the published rule has diverged.
+    pub fn rebuild(&self, code: &Code) -> Result<[Code; BLOCK], Error> {
+        let rebuilt = self.levels(code)?;
+        Ok(std::array::from_fn(|slot| Code::top(row(&rebuilt, slot), CODE_ON)))
+    }
+
+    /// How strongly `code` stands for each bit of a block.
+    fn levels(&self, code: &Code) -> Result<Vec<f32>, Error> {
+        Ok(match &self.0 {
             Weights::ThroughCode(pooler) => pooler.rebuild(code).to_vec(),
             Weights::Published(pooler) => {
                 pooler.decode(one_row(&dense(&[*code])))?.as_slice().to_vec()
             }
-        };
-        Ok(std::array::from_fn(|slot| codebook.nearest(crate::math::row(&rebuilt, slot))))
+        })
     }
 }
 

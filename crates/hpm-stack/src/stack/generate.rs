@@ -14,6 +14,9 @@ use crate::tree::Node;
 use crate::{Error, Progress};
 
 impl Stack {
+    /// The temperature that draws from the model's own distribution.
+    pub const DEFAULT_TEMPERATURE: f64 = 1.0;
+
     /// Continues the stream with `prompt`, and returns `length` symbols drawn after it.
     ///
     /// Nothing is learned, and only symbols that have been seen are drawn. Probabilities are

@@ -1,6 +1,6 @@
 //! Which channels of a recording hold sound, and the offsets that they ride on.
 
-use crate::input::Input;
+use linalg_core::AnyView;
 
 /// A channel this far below the loudest in amplitude is the hiss of an unused input.
 const FAINT: f64 = 0.01;
@@ -21,7 +21,7 @@ impl Level {
 /// Flat channels get no gain. Nor do faint ones, unless the others are fewer than `needed`, or one
 /// is the `reference`. Also returns the reference, which by default is the first that is not faint.
 pub(super) fn measure(
-    waveform: Input<'_>,
+    waveform: AnyView<'_>,
     peak: f64,
     needed: usize,
     reference: Option<usize>,
@@ -38,7 +38,7 @@ pub(super) fn measure(
     (moments.into_iter().enumerate().map(level).collect(), reference)
 }
 
-fn mean_and_deviation(waveform: Input<'_>, channel: usize) -> (f64, f64) {
+fn mean_and_deviation(waveform: AnyView<'_>, channel: usize) -> (f64, f64) {
     // Sums are taken about the first sample, so that a flat channel gives exactly 0.
     let (origin, count): (f64, _) = (waveform.get(0, channel), waveform.nrows() as f64);
     let (mut sum, mut squares) = (0.0, 0.0);

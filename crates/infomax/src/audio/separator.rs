@@ -1,12 +1,11 @@
 use linalg_core::checks::{check_positive, check_setting, check_some};
-use linalg_core::{Convergence, Progress, Real, Stop, View};
+use linalg_core::{AnyView, Convergence, Progress, Real, Stop, View};
 use nalgebra::DMatrix;
 
 use super::levels::{self, Level};
 use super::stft::{LONGEST_WINDOW, Stft};
 use super::wiener;
 use crate::error::Error;
-use crate::input::Input;
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::outputs::{Outputs, check_shape};
 use crate::iva::{Demixing, Iva, Model, Update};
@@ -116,10 +115,10 @@ impl<'a> Separator<'a> {
         waveform: impl Into<View<'b, T>>,
         rate: f64,
     ) -> Result<Separation, Error> {
-        self.separate(Input::of(waveform), rate)
+        self.separate(AnyView::of(waveform), rate)
     }
 
-    fn separate(&self, waveform: Input<'_>, rate: f64) -> Result<Separation, Error> {
+    fn separate(&self, waveform: AnyView<'_>, rate: f64) -> Result<Separation, Error> {
         let (samples, channels) = (waveform.nrows(), waveform.ncols());
         let stft = self.transform(samples, channels, rate)?;
         let peak = waveform.largest_magnitude()?;
@@ -191,7 +190,7 @@ impl<'a> Separator<'a> {
     /// Filters frame by frame, so that a long recording's spectrogram is never held.
     fn filter(
         &self,
-        waveform: Input<'_>,
+        waveform: AnyView<'_>,
         levels: &[Level],
         stft: &Stft,
         filters: &Demixing,
@@ -216,7 +215,7 @@ fn fast_length(wanted: f64) -> usize {
 }
 
 /// Every frame of a short recording, and an even spread of those with sound in a long one.
-fn frames_to_fit(waveform: Input<'_>, stft: &Stft) -> Vec<usize> {
+fn frames_to_fit(waveform: AnyView<'_>, stft: &Stft) -> Vec<usize> {
     let mut frames: Vec<usize> = (0..stft.frames(waveform.nrows())).collect();
     if frames.len() > MOST_FRAMES {
         // The swing in the middle of each frame, which a constant offset does not affect.

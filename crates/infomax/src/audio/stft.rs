@@ -5,13 +5,12 @@ use std::sync::Arc;
 use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
 use linalg_core::parallel::{for_each_chunk, map_ranges};
 use linalg_core::simd::vectorized;
-use linalg_core::{Progress, Real, View};
+use linalg_core::{AnyView, Progress, Real, View, with_view};
 use nalgebra::DMatrix;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
 use super::levels::Level;
 use crate::error::Error;
-use crate::input::{Input, either, widen};
 use crate::iva::lanes::{Complexes, LANES};
 use crate::iva::{Complex, Spectrogram};
 
@@ -94,10 +93,10 @@ impl Stft {
         &self,
         waveform: impl Into<View<'a, T>>,
     ) -> Result<Spectrogram, Error> {
-        self.analyse_input(Input::of(waveform))
+        self.analyse_input(AnyView::of(waveform))
     }
 
-    fn analyse_input(&self, waveform: Input<'_>) -> Result<Spectrogram, Error> {
+    fn analyse_input(&self, waveform: AnyView<'_>) -> Result<Spectrogram, Error> {
         check_some("samples", waveform.nrows())?;
         if waveform.largest_magnitude()? * 4.0 * self.window.len() as f64 > f64::from(f32::MAX) {
             return Err(Error::Overflow("spectrogram"));
@@ -140,7 +139,7 @@ impl Stft {
     /// Some frames of the spectrogram, with each channel at its level.
     pub(super) fn analyse_frames(
         &self,
-        waveform: Input<'_>,
+        waveform: AnyView<'_>,
         levels: &[Level],
         frames: &[usize],
     ) -> Result<Spectrogram, Error> {
@@ -157,7 +156,7 @@ impl Stft {
 
     pub(super) fn analyse_frame(
         &self,
-        waveform: Input<'_>,
+        waveform: AnyView<'_>,
         levels: &[Level],
         frame: usize,
         Buffers { samples, spectrum, scratch }: &mut Buffers,
@@ -170,8 +169,8 @@ impl Stft {
         for (channel, (tiles, level)) in spectra.zip(levels).enumerate() {
             samples.fill(0.0);
             let inside = samples[padding..].iter_mut().zip(&self.window[padding..]);
-            either!(rows, rows => for (at, (sample, window)) in (0..rows.ncols()).zip(inside) {
-                *sample = ((widen(rows[(channel, at)]) - level.offset) * level.gain) as f32 * window;
+            with_view!(rows, rows => for (at, (sample, window)) in (0..rows.ncols()).zip(inside) {
+                *sample = ((Into::<f64>::into(rows[(channel, at)]) - level.offset) * level.gain) as f32 * window;
             });
             self.forward
                 .process_with_scratch(samples, &mut spectrum[..bins], scratch)

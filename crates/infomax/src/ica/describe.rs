@@ -1,11 +1,10 @@
 //! What tells one component from another.
 
 use linalg_core::checks::check_some;
-use linalg_core::{Real, RowMatrix, View, parallel, simd};
+use linalg_core::{AnyView, Real, RowMatrix, View, parallel, simd};
 
 use super::{Ica, Unmixing};
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::{apply, highpass};
 
 impl Ica<'_> {
@@ -18,10 +17,14 @@ impl Ica<'_> {
         model: &Unmixing,
         data: impl Into<View<'v, T>>,
     ) -> Result<RowMatrix<f32>, Error> {
-        self.filtered_sources(model, Input::of(data))
+        self.filtered_sources(model, AnyView::of(data))
     }
 
-    fn filtered_sources(&self, model: &Unmixing, data: Input<'_>) -> Result<RowMatrix<f32>, Error> {
+    fn filtered_sources(
+        &self,
+        model: &Unmixing,
+        data: AnyView<'_>,
+    ) -> Result<RowMatrix<f32>, Error> {
         self.check(data.ncols())?;
         check_some("samples", data.nrows())?;
         let mut sources = apply(data, model.mean(), model.unmixing(), &[])?;
@@ -53,10 +56,10 @@ impl Ica<'_> {
 /// # Errors
 /// If there are no rows, or a value or its fourth power is not finite.
 pub fn kurtosis<'a, T: Real>(sources: impl Into<View<'a, T>>) -> Result<Vec<f64>, Error> {
-    excess_kurtosis(Input::of(sources))
+    excess_kurtosis(AnyView::of(sources))
 }
 
-fn excess_kurtosis(sources: Input<'_>) -> Result<Vec<f64>, Error> {
+fn excess_kurtosis(sources: AnyView<'_>) -> Result<Vec<f64>, Error> {
     let (count, width) = (sources.nrows(), sources.ncols());
     check_some("samples", count)?;
     // Powers are taken about the first row, so that a large mean cancels nothing.

@@ -6,13 +6,12 @@ mod unmixing;
 
 pub use describe::kurtosis;
 use linalg_core::checks::{check_length, check_positive, check_setting, check_some};
-use linalg_core::{Convergence, Progress, Real, View};
+use linalg_core::{AnyView, Convergence, Progress, Real, View};
 use nalgebra::DMatrix;
 pub use unmixing::Unmixing;
 
 use crate::Density;
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::Whitening;
 
 /// How the likelihood is maximised.
@@ -183,10 +182,10 @@ impl<'a> Ica<'a> {
     /// If a value is not finite, there are no more samples than channels, no channel changes, the
     /// rank is below the components asked for, a setting is out of range, or the call is cancelled.
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<IcaFit, Error> {
-        self.fit_input(Input::of(data))
+        self.fit_input(AnyView::of(data))
     }
 
-    fn fit_input(&self, data: Input<'_>) -> Result<IcaFit, Error> {
+    fn fit_input(&self, data: AnyView<'_>) -> Result<IcaFit, Error> {
         let components = self.check(data.ncols())?;
         let cutoff = self.highpass.map(|(cutoff, rate)| cutoff / rate);
         let (whitening, white) = Whitening::of(data, components, cutoff)?;

@@ -1,6 +1,5 @@
-use crate::input::Input;
 use linalg_core::checks::{check_index, check_length, check_some};
-use linalg_core::{Real, RowMatrix, View};
+use linalg_core::{AnyView, Real, RowMatrix, View};
 use nalgebra::DMatrix;
 
 use crate::error::Error;
@@ -143,7 +142,7 @@ impl Unmixing {
         &self,
         data: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        apply(Input::of(data), &self.mean, &self.unmixing, &[])
+        apply(AnyView::of(data), &self.mean, &self.unmixing, &[])
     }
 
     /// The channels that each row of sources makes.
@@ -154,7 +153,7 @@ impl Unmixing {
         &self,
         sources: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        apply(Input::of(sources), &[], &self.mixing, &self.mean)
+        apply(AnyView::of(sources), &[], &self.mixing, &self.mean)
     }
 
     /// The channels without these components. All else stays, even what no component describes.
@@ -166,7 +165,7 @@ impl Unmixing {
         data: impl Into<View<'a, T>>,
         components: &[usize],
     ) -> Result<RowMatrix<T>, Error> {
-        apply(Input::of(data), &self.mean, &self.without(components)?, &self.mean)
+        apply(AnyView::of(data), &self.mean, &self.without(components)?, &self.mean)
     }
 
     /// The map of centred channels that takes out these components.

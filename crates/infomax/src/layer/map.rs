@@ -3,11 +3,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use linalg_core::checks::check_length;
-use linalg_core::{Real, RowMatrix, View, dense, parallel, simd};
+use linalg_core::{AnyView, Real, RowMatrix, View, dense, parallel, simd};
 use nalgebra::DMatrix;
 
 use crate::Error;
-use crate::input::Input;
 
 pub(super) const BLOCK_ROWS: usize = 256;
 
@@ -20,7 +19,7 @@ struct Map<'a> {
 /// `matrix` (x - `center`) + `offset` for each row x, worked out in `f64`. An empty centre or offset
 /// stands for zeros.
 pub(crate) fn map_rows<T: Real>(
-    data: Input<'_>,
+    data: AnyView<'_>,
     center: &[f64],
     matrix: &DMatrix<f64>,
     offset: &[f64],
@@ -30,7 +29,7 @@ pub(crate) fn map_rows<T: Real>(
 
 /// [`map_rows`], for data that has not been checked.
 pub(crate) fn apply<T: Real>(
-    data: Input<'_>,
+    data: AnyView<'_>,
     center: &[f64],
     matrix: &DMatrix<f64>,
     offset: &[f64],
@@ -46,7 +45,7 @@ pub(crate) fn apply<T: Real>(
 
 impl Map<'_> {
     /// The mapped rows, and whether all are finite.
-    fn of<T: Real>(&self, data: Input<'_>) -> (RowMatrix<T>, bool) {
+    fn of<T: Real>(&self, data: AnyView<'_>) -> (RowMatrix<T>, bool) {
         let mut mapped = RowMatrix::zeros(data.nrows(), self.matrix.nrows());
         let is_finite =
             self.write(data, bytemuck::cast_slice_mut(mapped.as_mut_slice()), size_of::<T>());
@@ -54,7 +53,7 @@ impl Map<'_> {
     }
 
     /// Writes numbers of `size` bytes. It is not generic, so that it is compiled once.
-    fn write(&self, data: Input<'_>, target: &mut [u8], size: usize) -> bool {
+    fn write(&self, data: AnyView<'_>, target: &mut [u8], size: usize) -> bool {
         let (width, all_finite) = (self.matrix.nrows(), AtomicBool::new(true));
         let (row_len, work) = (width * size, data.nrows() * (self.matrix.len() + 64));
         parallel::for_each_chunk(target, BLOCK_ROWS * row_len, work, |start, block| {
@@ -100,7 +99,7 @@ fn round<T: Real>(exact: &[f64], target: &mut [u8]) -> bool {
     )
 }
 
-pub(super) fn centered(data: Input<'_>, center: &[f64], factors: &[f64]) -> RowMatrix {
+pub(super) fn centered(data: AnyView<'_>, center: &[f64], factors: &[f64]) -> RowMatrix {
     let mut block = RowMatrix::zeros(data.nrows(), data.ncols());
     simd::vectorized(
         #[inline(always)]

@@ -1,7 +1,7 @@
 //! How finely a channel was stored. Channels that sum to zero no longer quite do once they are
 //! rounded, and that noise must not count as a source.
 
-use crate::input::Input;
+use linalg_core::AnyView;
 
 const SAMPLES: usize = 2048;
 /// A signal with fewer levels than this among its largest values is discrete, not rounded.
@@ -10,7 +10,7 @@ const LEAST_LEVELS: usize = 16;
 const JITTER: f64 = 1.05;
 
 /// The variance that rounding added to each channel, as a share of the channel's own.
-pub(super) fn rounding_shares(data: Input<'_>, deviations: &[f64]) -> Vec<f64> {
+pub(super) fn rounding_shares(data: AnyView<'_>, deviations: &[f64]) -> Vec<f64> {
     let (count, channels) = (data.nrows().min(SAMPLES), data.ncols());
     let mut columns = vec![Vec::with_capacity(count); channels];
     for index in 0..count {

@@ -2,7 +2,7 @@
 
 use linalg_core::checks::{check_memory, check_some};
 use linalg_core::dense::{self, SymmetricEigen};
-use linalg_core::{RowMatrix, View, parallel, simd};
+use linalg_core::{AnyView, RowMatrix, View, parallel, simd};
 use nalgebra::DMatrix;
 
 use super::highpass::highpass;
@@ -10,7 +10,6 @@ use super::map::{BLOCK_ROWS, centered, map_rows};
 use super::picard::product;
 use super::rounding::rounding_shares;
 use crate::error::Error;
-use crate::input::Input;
 
 /// With each channel at variance 1, less than this is arithmetic's noise, or `f32`'s.
 const LEAST_VARIANCE: f64 = 1e-10;
@@ -33,7 +32,7 @@ impl Whitening {
     /// The map, and the white samples. It keeps the leading `components` of the channels'
     /// correlations, or all that are above the noise, after a high-pass filter if there is a `cutoff`.
     pub(crate) fn of(
-        data: Input<'_>,
+        data: AnyView<'_>,
         components: Option<usize>,
         cutoff: Option<f64>,
     ) -> Result<(Self, RowMatrix<f32>), Error> {
@@ -75,12 +74,13 @@ impl Whitening {
         scales: &[f64],
         components: usize,
     ) -> Result<RowMatrix<f32>, Error> {
-        let (mean, spreads) = (mean_and_spread(Input::of(&signals))?.0, vec![1.0; signals.ncols()]);
+        let (mean, spreads) =
+            (mean_and_spread(AnyView::of(&signals))?.0, vec![1.0; signals.ncols()]);
         let colorer = DMatrix::from_fn(scales.len(), signals.ncols(), |channel, component| {
             self.colorer[(channel, component)] * inverse(scales[channel])
         });
         let filtered = product(
-            &product(&colorer, &covariance(Input::of(&signals), &mean, &spreads)),
+            &product(&colorer, &covariance(AnyView::of(&signals), &mean, &spreads)),
             &colorer.transpose(),
         );
         let correlation = Correlation::new(filtered, scales);
@@ -90,12 +90,12 @@ impl Whitening {
         (self.whitener, self.colorer) = (whitener, colorer);
         let width = signals.ncols();
         if components < width {
-            return Ok(map_rows(Input::of(&signals), &mean, &change, &[]));
+            return Ok(map_rows(AnyView::of(&signals), &mean, &change, &[]));
         }
         // In place, because a long recording has no room for a third copy.
         signals.for_each_block(BLOCK_ROWS, usize::MAX, |_, block| {
             let rows = View::of_rows(block, block.len() / width, width, width);
-            let white = map_rows::<f32>(Input::of(rows), &mean, &change, &[]);
+            let white = map_rows::<f32>(AnyView::of(rows), &mean, &change, &[]);
             block.copy_from_slice(white.as_slice());
         });
         Ok(signals)
@@ -103,7 +103,7 @@ impl Whitening {
 }
 
 /// Each channel's mean, and half its range: 0 if that is within rounding.
-fn mean_and_spread(data: Input<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
+fn mean_and_spread(data: AnyView<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
     let (count, channels) = (data.nrows(), data.ncols());
     let start = || [0.0, f64::INFINITY, f64::NEG_INFINITY].map(|value| vec![value; channels]);
     let parts =
@@ -152,7 +152,7 @@ fn mean_and_spread(data: Input<'_>) -> Result<(Vec<f64>, Vec<f64>), Error> {
 }
 
 /// That of the channels divided by their `spreads`.
-fn covariance(data: Input<'_>, mean: &[f64], spreads: &[f64]) -> DMatrix<f64> {
+fn covariance(data: AnyView<'_>, mean: &[f64], spreads: &[f64]) -> DMatrix<f64> {
     let factors: Vec<f64> = spreads.iter().map(|&spread| inverse(spread)).collect();
     let block = |rows| centered(data.rows(rows), mean, &factors);
     dense::cross_product(data.nrows(), data.ncols(), &block).to_matrix() / data.nrows() as f64

@@ -5,13 +5,12 @@ use std::ops::Range;
 
 use linalg_core::checks::{check_length, check_memory, check_some};
 use linalg_core::dense::Cholesky;
-use linalg_core::{Real, RowMatrix, View, parallel, simd};
+use linalg_core::{AnyView, Real, RowMatrix, View, parallel, simd};
 use nalgebra::DMatrix;
 
 use super::assignment::best_assignment;
 use super::correlation::correlations;
 use crate::error::Error;
-use crate::input::Input;
 
 /// Added in turn to the diagonal, until the delayed references are independent within rounding.
 const LOADINGS: [f64; 4] = [0.0, 1e-13, 1e-11, 1e-9];
@@ -70,10 +69,10 @@ impl BssEval {
         references: impl Into<View<'a, T>>,
         taps: usize,
     ) -> Result<Self, Error> {
-        Self::prepare(Input::of(references), taps)
+        Self::prepare(AnyView::of(references), taps)
     }
 
-    fn prepare(references: Input<'_>, taps: usize) -> Result<Self, Error> {
+    fn prepare(references: AnyView<'_>, taps: usize) -> Result<Self, Error> {
         check_some("taps", taps)?;
         let references = unit_signals("reference", references)?;
         let count = references.nrows();
@@ -102,10 +101,10 @@ impl BssEval {
         &self,
         estimates: impl Into<View<'a, T>>,
     ) -> Result<Vec<Quality>, Error> {
-        self.score_input(Input::of(estimates))
+        self.score_input(AnyView::of(estimates))
     }
 
-    fn score_input(&self, estimates: Input<'_>) -> Result<Vec<Quality>, Error> {
+    fn score_input(&self, estimates: AnyView<'_>) -> Result<Vec<Quality>, Error> {
         let count = self.alone.len();
         check_length("samples in the estimates", estimates.nrows(), self.references.ncols())?;
         let offered = estimates.ncols();
@@ -132,7 +131,7 @@ impl BssEval {
 }
 
 /// Each column as a row of energy 1.
-fn unit_signals(what: &'static str, table: Input<'_>) -> Result<RowMatrix, Error> {
+fn unit_signals(what: &'static str, table: AnyView<'_>) -> Result<RowMatrix, Error> {
     let (samples, channels) = (table.nrows(), table.ncols());
     check_some("signals", channels)?;
     if samples < channels {

@@ -1,13 +1,12 @@
 //! Conditional density modelling: the layer made block triangular, so that it models y given x.
 
 use linalg_core::checks::{check_length, check_memory, check_positive, check_some};
-use linalg_core::{Convergence, Progress, Real, Stop, View};
+use linalg_core::{AnyView, Convergence, Progress, Real, Stop, View};
 use nalgebra::DMatrix;
 
 use super::design::Data;
 use super::{Regression, tails};
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::{Freedom, Picard, Problem, Score, map_rows};
 
 const MOST_ROUNDS: usize = 24;
@@ -89,10 +88,14 @@ impl<'a> Conditional<'a> {
         inputs: impl Into<View<'v, T>>,
         outputs: impl Into<View<'w, U>>,
     ) -> Result<ConditionalFit, Error> {
-        self.fit_input(Input::of(inputs), Input::of(outputs))
+        self.fit_input(AnyView::of(inputs), AnyView::of(outputs))
     }
 
-    fn fit_input(&self, inputs: Input<'_>, outputs: Input<'_>) -> Result<ConditionalFit, Error> {
+    fn fit_input(
+        &self,
+        inputs: AnyView<'_>,
+        outputs: AnyView<'_>,
+    ) -> Result<ConditionalFit, Error> {
         self.check(inputs, outputs)?;
         let (count, width) = (outputs.nrows(), outputs.ncols());
         let data = Data::new(inputs, outputs)?;
@@ -129,7 +132,7 @@ impl<'a> Conditional<'a> {
             let mut is_settled = rows.amax() < 100.0 && is_over;
             if self.degrees.is_none() && !is_last && rows.amax() < 100.0 {
                 is_settled &=
-                    !model.revise_tails(&map_rows(Input::of(&samples), &[], &rows, &[]), least);
+                    !model.revise_tails(&map_rows(AnyView::of(&samples), &[], &rows, &[]), least);
             }
             if is_settled || is_last {
                 let stop = if is_settled { convergence.stop } else { Stop::IterationLimit };
@@ -143,7 +146,7 @@ impl<'a> Conditional<'a> {
         }
     }
 
-    fn check(&self, inputs: Input<'_>, outputs: Input<'_>) -> Result<(), Error> {
+    fn check(&self, inputs: AnyView<'_>, outputs: AnyView<'_>) -> Result<(), Error> {
         check_positive("tolerance", self.tolerance)?;
         self.degrees.into_iter().try_for_each(tails::check_degrees)?;
         check_some("inputs", inputs.ncols())?;

@@ -1,14 +1,12 @@
 //! The samples of a regression, and the least-squares fit from which it starts.
 
-use crate::CoreError;
-use crate::input::Input;
-use linalg_core::{RowMatrix, dense};
+use crate::{CoreError, Error};
+use linalg_core::{AnyView, RowMatrix, dense};
 use nalgebra::DMatrix;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::Regression;
-use crate::Error;
 use crate::layer::Whitening;
 
 /// Noise added to each output, as a share of its typical size. It bounds the likelihood of an exact
@@ -18,7 +16,7 @@ const DITHER: f64 = 1e-13;
 const FARTHEST: f64 = 1e12;
 
 pub(super) struct Data<'a> {
-    inputs: Input<'a>,
+    inputs: AnyView<'a>,
     /// With the dither.
     outputs: RowMatrix,
     center: Vec<f64>,
@@ -28,7 +26,7 @@ pub(super) struct Data<'a> {
 }
 
 impl<'a> Data<'a> {
-    pub(super) fn new(inputs: Input<'a>, outputs: Input<'_>) -> Result<Self, Error> {
+    pub(super) fn new(inputs: AnyView<'a>, outputs: AnyView<'_>) -> Result<Self, Error> {
         let (count, columns) = (inputs.nrows(), inputs.ncols());
         let (center, whitener, white) = match Whitening::of(inputs, None, None) {
             Ok((whitening, white)) => (whitening.mean, whitening.whitener, white),
@@ -65,11 +63,11 @@ impl<'a> Data<'a> {
         let design = RowMatrix::<f64>::from_view(self.design.view());
         // The design is orthogonal to the digits of an `f32`, and each pass gains as many.
         for _ in 0..3 {
-            let residuals = model.residuals(self.inputs, Input::of(&self.outputs));
+            let residuals = model.residuals(self.inputs, AnyView::of(&self.outputs));
             let sums = dense::multiply(residuals.view().transpose(), design.view());
             self.add(&mut model, &(sums.to_matrix() / count as f64));
         }
-        let mut residuals = model.residuals(self.inputs, Input::of(&self.outputs)).to_matrix();
+        let mut residuals = model.residuals(self.inputs, AnyView::of(&self.outputs)).to_matrix();
         let sizes = residuals.compress_rows_tr(|column| column.amax());
         residuals.column_iter_mut().zip(&sizes).for_each(|(mut column, &size)| column /= size);
         let mut root = residuals.qr().r().transpose() / (count as f64).sqrt();
@@ -91,7 +89,7 @@ impl<'a> Data<'a> {
     /// The design, and beside it the model's sources of noise.
     pub(super) fn samples(&self, model: &Regression) -> RowMatrix<f32> {
         let (sources, frozen) =
-            (model.sources(self.inputs, Input::of(&self.outputs)), self.design.ncols());
+            (model.sources(self.inputs, AnyView::of(&self.outputs)), self.design.ncols());
         let mut samples = RowMatrix::zeros(sources.nrows(), frozen + sources.ncols());
         for row in 0..sources.nrows() {
             let (design, noise) = samples.row_mut(row).split_at_mut(frozen);

@@ -1,12 +1,11 @@
 //! Independent subspace analysis.
 
 use linalg_core::checks::check_positive;
-use linalg_core::{Convergence, Progress, Real, RowMatrix, View};
+use linalg_core::{AnyView, Convergence, Progress, Real, RowMatrix, View};
 
 use super::grouping::group;
 use crate::density::{Profile, Radial};
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::{Freedom, Picard, Problem, Score, Whitening, map_rows};
 use crate::{Ica, Method, Unmixing};
 
@@ -80,10 +79,10 @@ impl<'a> Isa<'a> {
     /// # Errors
     /// As for [`Ica::fit`], or if there is no group or one is empty.
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<IsaFit, Error> {
-        self.fit_input(Input::of(data))
+        self.fit_input(AnyView::of(data))
     }
 
-    fn fit_input(&self, data: Input<'_>) -> Result<IsaFit, Error> {
+    fn fit_input(&self, data: AnyView<'_>) -> Result<IsaFit, Error> {
         let Self { sizes, tolerance, max_iterations, progress, .. } = *self;
         check_positive("tolerance", tolerance)?;
         Radial::new(sizes, self.profile.unwrap_or(PEAKY))?;
@@ -91,7 +90,7 @@ impl<'a> Isa<'a> {
         let ica = Ica::new().method(Method::Orthogonal).tolerance(1e-4).max_iterations(200);
         let rotation =
             ica.seed(self.seed).progress(progress).search(white.view(), None)?.0.unmixing;
-        let sources: RowMatrix<f32> = map_rows(Input::of(&white), &[], &rotation, &[]);
+        let sources: RowMatrix<f32> = map_rows(AnyView::of(&white), &[], &rotation, &[]);
         let order = group(&sources, sizes);
         let mut numbers = 0..;
         let groups: Vec<Vec<usize>> =

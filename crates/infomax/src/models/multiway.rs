@@ -1,11 +1,10 @@
 //! ICA of tensors, with one unmixing matrix for each mode.
 
 use linalg_core::checks::{check_positive, check_some};
-use linalg_core::{Convergence, Progress, Real, RowMatrix, Stop, View, simd};
+use linalg_core::{AnyView, Convergence, Progress, Real, RowMatrix, Stop, View, simd};
 
 use super::tensors::Tensors;
 use crate::error::Error;
-use crate::input::Input;
 use crate::metrics::amari_distance;
 use crate::{Ica, Unmixing};
 
@@ -63,10 +62,10 @@ impl<'a> Multiway<'a> {
     /// # Errors
     /// If the rows do not fit the shape, or as for [`Ica::fit`] on any mode's fibres.
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<MultiwayFit, Error> {
-        self.fit_input(Input::of(data))
+        self.fit_input(AnyView::of(data))
     }
 
-    fn fit_input(&self, data: Input<'_>) -> Result<MultiwayFit, Error> {
+    fn fit_input(&self, data: AnyView<'_>) -> Result<MultiwayFit, Error> {
         check_positive("tolerance", self.tolerance)?;
         check_some("modes", self.shape.len())?;
         let mut centered = Tensors::new(data, self.shape.to_vec())?;
@@ -138,7 +137,7 @@ impl ModeUnmixing {
         data: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
         let shape = self.modes.iter().map(|mode| mode.mean().len()).collect();
-        let mut tensors = Tensors::new(Input::of(data), shape)?;
+        let mut tensors = Tensors::new(AnyView::of(data), shape)?;
         tensors.shift(-1.0, &self.mean);
         let modes = self.modes.iter().enumerate();
         modes.fold(tensors, |all, (mode, model)| all.times(mode, model.unmixing())).into_rows()
@@ -152,8 +151,10 @@ impl ModeUnmixing {
         &self,
         cores: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        let cores =
-            Tensors::new(Input::of(cores), self.modes.iter().map(Unmixing::components).collect())?;
+        let cores = Tensors::new(
+            AnyView::of(cores),
+            self.modes.iter().map(Unmixing::components).collect(),
+        )?;
         let modes = self.modes.iter().enumerate();
         let mut tensors = modes.fold(cores, |all, (mode, model)| all.times(mode, model.mixing()));
         tensors.shift(1.0, &self.mean);
@@ -175,7 +176,7 @@ impl TryFrom<Saved> for ModeUnmixing {
     fn try_from(Saved { mean, modes }: Saved) -> Result<Self, Error> {
         check_some("modes", modes.len())?;
         let shape = modes.iter().map(|mode| mode.mean().len()).collect();
-        Tensors::new(Input::of(View::of_rows(&mean, 1, mean.len(), mean.len())), shape)?;
+        Tensors::new(AnyView::of(View::of_rows(&mean, 1, mean.len(), mean.len())), shape)?;
         Ok(Self { mean, modes })
     }
 }

@@ -2,16 +2,14 @@
 
 use std::f64::consts::SQRT_2;
 
-use crate::CoreError;
-use crate::input::Input;
+use crate::{CoreError, Ica, Unmixing};
 use linalg_core::checks::{check_length, check_memory, check_setting, check_some};
-use linalg_core::{Progress, Real, RowMatrix, View, dense};
+use linalg_core::{AnyView, Progress, Real, RowMatrix, View, dense};
 use nalgebra::{DMatrix, DVector};
 
 use super::turns::Turns;
 use crate::error::Error;
 use crate::layer::{Precision, Score, Shape, Shapes, Whitening, map_rows, natural_step};
-use crate::{Ica, Unmixing};
 
 /// Samples in one step.
 const BLOCK: usize = 64;
@@ -80,7 +78,7 @@ impl OnlineIca {
         &mut self,
         samples: impl Into<View<'a, T>>,
     ) -> Result<(), Error> {
-        self.take(Input::of(samples), Progress::default())
+        self.take(AnyView::of(samples), Progress::default())
     }
 
     /// [`partial_fit`](Self::partial_fit), watched by `progress`.
@@ -92,10 +90,10 @@ impl OnlineIca {
         samples: impl Into<View<'a, T>>,
         progress: impl Into<Progress<'p>>,
     ) -> Result<(), Error> {
-        self.take(Input::of(samples), progress.into())
+        self.take(AnyView::of(samples), progress.into())
     }
 
-    fn take(&mut self, samples: Input<'_>, progress: Progress<'_>) -> Result<(), Error> {
+    fn take(&mut self, samples: AnyView<'_>, progress: Progress<'_>) -> Result<(), Error> {
         let channels = self.channels;
         self.check()?;
         check_length("columns", samples.ncols(), channels)?;
@@ -175,7 +173,8 @@ impl Tracker {
     fn new(samples: View<'_, f64>) -> Result<Self, Error> {
         let base = Ica::new().tolerance(1e-3).max_iterations(100).fit(samples)?.model;
         let width = base.components();
-        let white: RowMatrix<f32> = map_rows(Input::of(samples), base.mean(), base.unmixing(), &[]);
+        let white: RowMatrix<f32> =
+            map_rows(AnyView::of(samples), base.mean(), base.unmixing(), &[]);
         // Nearer than 1 to the scales at which the shapes settle.
         let transform = DMatrix::identity(width, width) * 1.4;
         let shapes = Shapes::new(width, Shape::COSH, FLAT);
@@ -199,7 +198,7 @@ impl Tracker {
     fn step(&mut self, block: View<'_, f64>, rate: f64) -> bool {
         let width = self.mean.len();
         let sources: RowMatrix =
-            map_rows(Input::of(block), self.base.mean(), self.base.unmixing(), &[]);
+            map_rows(AnyView::of(block), self.base.mean(), self.base.unmixing(), &[]);
         if width < block.ncols() && self.has_strayed(block, &sources) {
             return false;
         }
@@ -235,7 +234,7 @@ impl Tracker {
     /// Whether the sources fail to rebuild most of the samples.
     fn has_strayed(&self, block: View<'_, f64>, sources: &RowMatrix) -> bool {
         let (mixing, mean) = (self.base.mixing(), self.base.mean());
-        let rebuilt: RowMatrix = map_rows(Input::of(sources), &[], mixing, mean);
+        let rebuilt: RowMatrix = map_rows(AnyView::of(sources), &[], mixing, mean);
         (0..block.ncols()).any(|channel| {
             let slack = STRAY * mixing.row(channel).lp_norm(1) + 1e-14 * mean[channel].abs();
             let misses =

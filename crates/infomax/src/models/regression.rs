@@ -1,12 +1,11 @@
 use linalg_core::checks::{check_length, check_some};
-use linalg_core::{Real, RowMatrix, View};
+use linalg_core::{AnyView, Real, RowMatrix, View};
 use nalgebra::DMatrix;
 use rand::Rng;
 use rand_distr::{Distribution, StudentT};
 
 use super::tails;
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::{apply, log_abs_det, map_rows};
 
 /// Samples that are enough to tell how heavy a source's tails are.
@@ -40,7 +39,7 @@ impl Regression {
     pub fn intercept(&self) -> Vec<f64> {
         let origin = RowMatrix::<f64>::zeros(1, self.center.len());
         let predicted: RowMatrix =
-            map_rows(Input::of(&origin), &self.center, &self.coefficients, &self.level);
+            map_rows(AnyView::of(&origin), &self.center, &self.coefficients, &self.level);
         predicted.as_slice().to_vec()
     }
 
@@ -62,7 +61,7 @@ impl Regression {
         &self,
         inputs: impl Into<View<'a, T>>,
     ) -> Result<RowMatrix<T>, Error> {
-        apply(Input::of(inputs), &self.center, &self.coefficients, &self.level)
+        apply(AnyView::of(inputs), &self.center, &self.coefficients, &self.level)
     }
 
     /// One draw of the outputs for each row of inputs.
@@ -79,7 +78,7 @@ impl Regression {
             self.degrees.iter().flat_map(|&degrees| StudentT::new(degrees)).collect();
         let sources =
             RowMatrix::<f64>::from_fn(outputs.nrows(), laws.len(), |_, j| laws[j].sample(rng));
-        let noise: RowMatrix<T> = map_rows(Input::of(&sources), &[], &self.mixing, &[]);
+        let noise: RowMatrix<T> = map_rows(AnyView::of(&sources), &[], &self.mixing, &[]);
         outputs.as_mut_slice().iter_mut().zip(noise.as_slice()).for_each(|(y, &noise)| *y += noise);
         outputs.view().largest_magnitude().map_err(|_| Error::Overflow("result"))?;
         Ok(outputs)
@@ -94,10 +93,10 @@ impl Regression {
         inputs: impl Into<View<'a, T>>,
         outputs: impl Into<View<'b, U>>,
     ) -> Result<Vec<f64>, Error> {
-        self.score(Input::of(inputs), Input::of(outputs))
+        self.score(AnyView::of(inputs), AnyView::of(outputs))
     }
 
-    fn score(&self, inputs: Input<'_>, outputs: Input<'_>) -> Result<Vec<f64>, Error> {
+    fn score(&self, inputs: AnyView<'_>, outputs: AnyView<'_>) -> Result<Vec<f64>, Error> {
         check_length("columns", inputs.ncols(), self.center.len())?;
         check_length("columns of outputs", outputs.ncols(), self.level.len())?;
         check_length("rows of outputs", outputs.nrows(), inputs.nrows())?;
@@ -123,14 +122,14 @@ impl Regression {
         Self { center, level, coefficients, unmixing: mixing.clone(), mixing, degrees }
     }
 
-    pub(super) fn residuals(&self, inputs: Input<'_>, outputs: Input<'_>) -> RowMatrix {
+    pub(super) fn residuals(&self, inputs: AnyView<'_>, outputs: AnyView<'_>) -> RowMatrix {
         let predicted: RowMatrix = map_rows(inputs, &self.center, &self.coefficients, &self.level);
         let residual = |i: usize, j: usize| outputs.get(i, j) - predicted[(i, j)];
         RowMatrix::from_fn(outputs.nrows(), outputs.ncols(), residual)
     }
 
-    pub(super) fn sources(&self, inputs: Input<'_>, outputs: Input<'_>) -> RowMatrix {
-        map_rows(Input::of(&self.residuals(inputs, outputs)), &[], &self.unmixing, &[])
+    pub(super) fn sources(&self, inputs: AnyView<'_>, outputs: AnyView<'_>) -> RowMatrix {
+        map_rows(AnyView::of(&self.residuals(inputs, outputs)), &[], &self.unmixing, &[])
     }
 
     /// Takes `transform` × s as the new sources.

@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use linalg_core::checks::{check_memory, check_setting, check_some};
-use linalg_core::{Convergence, Progress, Real, Stop, View, dense, parallel, simd};
+use linalg_core::{AnyView, Convergence, Progress, Real, Stop, View, dense, parallel, simd};
 use nalgebra::DMatrix;
 
 use crate::Unmixing;
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::Whitening;
 
 const MOST_SWEEPS: usize = 500;
@@ -72,10 +71,10 @@ impl<'a> Sobi<'a> {
     /// # Errors
     /// As for [`Ica::fit`](crate::Ica::fit), or if there are no more samples than lags.
     pub fn fit<'v, T: Real>(&self, data: impl Into<View<'v, T>>) -> Result<SobiFit, Error> {
-        self.fit_input(Input::of(data))
+        self.fit_input(AnyView::of(data))
     }
 
-    fn fit_input(&self, data: Input<'_>) -> Result<SobiFit, Error> {
+    fn fit_input(&self, data: AnyView<'_>) -> Result<SobiFit, Error> {
         check_some("components", self.components.unwrap_or(1))?;
         let (whitening, white) = Whitening::of(data, self.components, None)?;
         let (count, width) = (white.nrows(), white.ncols());

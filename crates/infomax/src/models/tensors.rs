@@ -1,9 +1,8 @@
 use linalg_core::checks::{check_length, check_memory};
-use linalg_core::{Real, RowMatrix, View, simd};
+use linalg_core::{AnyView, Real, RowMatrix, View, simd};
 use nalgebra::DMatrix;
 
 use crate::error::Error;
-use crate::input::Input;
 use crate::layer::map_rows;
 
 /// Tensors of one shape, one after another, each with its last index running fastest.
@@ -14,7 +13,7 @@ pub(super) struct Tensors {
 }
 
 impl Tensors {
-    pub(super) fn new(rows: Input<'_>, shape: Vec<usize>) -> Result<Self, Error> {
+    pub(super) fn new(rows: AnyView<'_>, shape: Vec<usize>) -> Result<Self, Error> {
         let size = shape.iter().fold(1usize, |size, &side| size.saturating_mul(side));
         check_length("columns", rows.ncols(), size)?;
         check_memory(rows.nrows(), size, "use fewer tensors")?;
@@ -37,7 +36,7 @@ impl Tensors {
     pub(super) fn times(mut self, mode: usize, matrix: &DMatrix<f64>) -> Self {
         let (fibres, size) = (self.fibres(mode), self.shape[mode]);
         let fibres = View::of_rows(&fibres, fibres.len() / size, size, size);
-        let mapped: RowMatrix = map_rows(Input::of(fibres), &[], matrix, &[]);
+        let mapped: RowMatrix = map_rows(AnyView::of(fibres), &[], matrix, &[]);
         let inner = self.shape[mode + 1..].iter().product();
         self.values = transpose_each(mapped.as_slice(), inner, matrix.nrows());
         self.shape[mode] = matrix.nrows();

@@ -28,7 +28,7 @@ from ._inputs import (
     fresh_seed,
     row_labels,
 )
-from ._latentia import BasketModel, Process
+from ._latentia import DEFAULT_RECOMMENDATIONS, BasketModel, Process
 from ._warnings import ConvergenceWarning, warn
 
 
@@ -352,7 +352,7 @@ class Dpp:
         self, basket: Iterable[Any] = ..., k: int = ..., *, details: Literal[True]
     ) -> Recommendation: ...
     def recommend(
-        self, basket: Iterable[Any] = (), k: int = 10, *, details: bool = False
+        self, basket: Iterable[Any] = (), k: int = DEFAULT_RECOMMENDATIONS, *, details: bool = False
     ) -> list[Any] | Recommendation:
         """The k items likeliest to be in a set that holds `basket`, best first.
 

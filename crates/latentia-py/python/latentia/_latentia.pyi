@@ -12,6 +12,8 @@ _Fields: TypeAlias = dict[str, Any]
 __version__: str
 DEFAULT_DIVERSITY: float
 DEFAULT_OUTLIER_POWER: float
+DEFAULT_RECOMMENDATIONS: int
+DEFAULT_TEMPERATURE: float
 
 def complete(tables: list[Floats], options: _Options) -> _Fields: ...
 def complex_ica(channels: NDArray[np.complex128]) -> NDArray[np.complex64]: ...

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _files
 from ._inputs import Doubles, FilePath, Seed, as_array, as_seed, fresh_seed
-from ._latentia import MemoryModel
+from ._latentia import DEFAULT_TEMPERATURE, MemoryModel
 
 Symbols: TypeAlias = NDArray[np.uint32]
 _BYTES = 256
@@ -131,7 +131,7 @@ class PredictiveMemory:
         length: int,
         prompt: str | bytes | ArrayLike | None = None,
         *,
-        temperature: float = 1.0,
+        temperature: float = DEFAULT_TEMPERATURE,
         seed: Seed = None,
     ) -> str | bytes | Symbols:
         """Continues the stream and the prompt by `length` symbols, and learns nothing.

@@ -51,7 +51,7 @@ pub(crate) struct PredictArgs {
     prompt: Option<String>,
 
     /// Below 1 favours likely bytes, and 0 always takes the likeliest
-    #[arg(long, value_name = "T", default_value_t = 1.0, requires = "generate", value_parser = non_negative)]
+    #[arg(long, value_name = "T", default_value_t = Stack::DEFAULT_TEMPERATURE, requires = "generate", value_parser = non_negative)]
     temperature: f64,
 
     /// Draw the learning curve

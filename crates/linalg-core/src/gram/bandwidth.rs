@@ -1,6 +1,5 @@
-use super::table::{Table, with_view};
 use crate::real::unit_scale;
-use crate::{Error, Real, RowMatrix, View, simd};
+use crate::{AnyView, Error, Real, View, simd};
 
 /// Rows that stand for a larger table.
 const SAMPLE_ROWS: usize = 512;
@@ -12,37 +11,39 @@ const SAMPLE_ROWS: usize = 512;
 /// # Errors
 /// [`Error::NotFinite`] for a row that it reads.
 pub fn median_distance<'a, T: Real>(points: impl Into<View<'a, T>>) -> Result<f64, Error> {
-    of_table(&Table::new(points.into()))
+    of_table(AnyView::of(points))
 }
 
-fn of_table(points: &Table<'_>) -> Result<f64, Error> {
-    let (len, count) = (points.nrows(), points.nrows().min(SAMPLE_ROWS));
+/// The rows of a table of `len` that [`median_distance`] reads, unless they are all equal.
+pub fn median_distance_rows(len: usize) -> Vec<usize> {
+    let count = len.min(SAMPLE_ROWS);
     // Equal steps could fall in with a period of the data; the golden ratio falls in with none.
     let spread = |stratum: usize| {
         let (start, end) = (stratum * len / count, (stratum + 1) * len / count);
         start + ((stratum as f64 * 0.618_033_988_75).fract() * (end - start) as f64) as usize
     };
-    if let Some(median) = among(points, &(0..count).map(spread).collect::<Vec<_>>())? {
+    (0..count).map(spread).collect()
+}
+
+fn of_table(points: AnyView<'_>) -> Result<f64, Error> {
+    let len = points.nrows();
+    if let Some(median) = among(points, &median_distance_rows(len))? {
         return Ok(median);
     }
-    let differs = |&row: &usize| with_view!(points, view => (0..view.ncols()).any(|column| view[(row, column)] != view[(0, column)]));
+    let differs = |&row: &usize| {
+        (0..points.ncols()).any(|column| points.get(row, column) != points.get(0, column))
+    };
     let rare: Vec<usize> =
         (0..len.min(1)).chain((0..len).filter(differs)).take(SAMPLE_ROWS).collect();
     Ok(among(points, &rare)?.unwrap_or(1.0))
 }
 
 /// `None` if the rows are all equal.
-fn among(points: &Table<'_>, rows: &[usize]) -> Result<Option<f64>, Error> {
-    let (count, mut sample) = (rows.len(), RowMatrix::<f64>::zeros(rows.len(), points.ncols()));
-    for (position, &row) in rows.iter().enumerate() {
-        with_view!(points, view => view.copy_row(row, sample.row_mut(position)));
-    }
-    let largest = sample
-        .view()
-        .largest_magnitude()
-        .or_else(|_| with_view!(points, view => view.largest_magnitude()))?;
+fn among(points: AnyView<'_>, rows: &[usize]) -> Result<Option<f64>, Error> {
+    let (count, mut sample) = (rows.len(), points.select_rows(rows));
+    let largest = sample.view().largest_magnitude().or_else(|_| points.largest_magnitude())?;
     let scale = unit_scale(largest);
-    sample.as_mut_slice().iter_mut().for_each(|value| *value *= scale);
+    simd::scale(sample.as_mut_slice(), scale);
 
     let rows: Vec<&[f64]> = (0..count).map(|row| sample.row(row)).collect();
     let mut all = vec![0.0; count * count];

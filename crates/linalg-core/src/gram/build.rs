@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use super::symmetry::check_pairs;
-use super::table::{Table, with_view};
+use super::table::Table;
 use super::{Gram, NEGATIVE_TOLERANCE, Source, widen};
 use crate::real::unit_scale;
-use crate::{Error, Real, RowMatrix, View, simd};
+use crate::{AnyView, Error, Real, RowMatrix, View, simd, with_view};
 
 impl<'a> Gram<'a> {
     /// The inner products of the rows of `features`.
@@ -67,14 +67,15 @@ impl<'a> Gram<'a> {
         Self::with_diagonal(Source::Function(Box::new(entry)), &diagonal, f64::EPSILON)
     }
 
-    fn of_features(mut table: Table<'a>, keeps_lengths: bool) -> Result<Self, Error> {
-        check_count(table.nrows())?;
-        let epsilon = table.epsilon();
-        let mut squares = with_view!(&table, view => simd::squared_row_norms(view));
+    fn of_features(table: Table<'a>, keeps_lengths: bool) -> Result<Self, Error> {
+        check_count(table.view().nrows())?;
+        let mut table = table.by_rows();
+        let epsilon = table.view().epsilon();
+        let mut squares = with_view!(table.view(), view => simd::squared_row_norms(view));
         let scales = row_scales(&table, &squares)?;
         if let Some(scales) = &scales {
             table = table.rescaled(|row| scales[row]);
-            squares = with_view!(&table, view => simd::squared_row_norms(view));
+            squares = with_view!(table.view(), view => simd::squared_row_norms(view));
         }
         let log_diagonal = if keeps_lengths {
             let log_scale = |row: usize| scales.as_ref().map_or(0.0, |scales| scales[row].ln());
@@ -102,8 +103,9 @@ impl<'a> Gram<'a> {
         })
     }
 
-    fn of_points(mut points: Table<'a>, bandwidth: f64) -> Result<Self, Error> {
-        check_count(points.nrows())?;
+    fn of_points(points: Table<'a>, bandwidth: f64) -> Result<Self, Error> {
+        check_count(points.view().nrows())?;
+        let mut points = points.by_rows();
         check_finite(&points)?;
         if !(bandwidth > 0.0 && bandwidth.is_finite()) {
             return Err(Error::Bandwidth(bandwidth));
@@ -116,7 +118,7 @@ impl<'a> Gram<'a> {
             check_finite(&points).map_err(|_| Error::Bandwidth(bandwidth))?;
         }
         Ok(Self {
-            log_diagonal: vec![0.0; points.nrows()],
+            log_diagonal: vec![0.0; points.view().nrows()],
             precise_normalizers: OnceLock::new(),
             normalizers: Vec::new(),
             source: Source::Rbf { points, exponent: -0.5 / (width * width) },
@@ -125,12 +127,11 @@ impl<'a> Gram<'a> {
     }
 
     fn of_entries(table: Table<'a>) -> Result<Self, Error> {
-        let diagonal: Vec<f64> = with_view!(&table, view => (0..view.nrows()).map(|item| widen(view[(item, item)])).collect());
+        let diagonal: Vec<f64> = with_view!(table.view(), view => (0..view.nrows()).map(|item| widen(view[(item, item)])).collect());
         check_diagonal(&diagonal)?;
-        let epsilon = with_view!(&table, view => check_pairs(view, &diagonal))?;
+        let epsilon = with_view!(table.view(), view => check_pairs(view, &diagonal))?;
         let table = match table {
-            Table::Single(view) => Table::Single(view.symmetric_by_rows()),
-            Table::Double(view) => Table::Double(view.symmetric_by_rows()),
+            Table::Borrowed(any) => with_view!(any, view => Table::new(view.symmetric_by_rows())),
             owned => owned,
         };
         Self::with_diagonal(Source::Dense(table), &diagonal, epsilon)
@@ -170,16 +171,16 @@ fn check_diagonal(diagonal: &[f64]) -> Result<(), Error> {
 }
 
 fn check_finite(table: &Table<'_>) -> Result<(), Error> {
-    row_scales(table, &with_view!(table, view => simd::squared_row_norms(view))).map(drop)
+    row_scales(table, &with_view!(table.view(), view => simd::squared_row_norms(view))).map(drop)
 }
 
 /// The power of two that each row needs, if some row is so large or small that products with it
 /// would leave the range of its type. Only rows whose squared length is suspect are read again.
 fn row_scales(table: &Table<'_>, squares: &[f64]) -> Result<Option<Vec<f64>>, Error> {
-    let safe = if matches!(table, Table::Single(_)) { 1e-24..1e24 } else { 1e-150..1e150 };
+    let safe = if matches!(table.view(), AnyView::Single(_)) { 1e-24..1e24 } else { 1e-150..1e150 };
     let mut scales = None;
     for (row, _) in squares.iter().enumerate().filter(|(_, square)| !safe.contains(*square)) {
-        let largest = with_view!(table, view => view.rows(row..row + 1).largest_magnitude());
+        let largest = table.view().rows(row..row + 1).largest_magnitude();
         let largest = largest.map_err(|error| match error {
             Error::NotFinite { column, value, .. } => Error::NotFinite { row, column, value },
             other => other,

@@ -9,10 +9,10 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hasher};
 use std::sync::OnceLock;
 
-pub use bandwidth::median_distance;
-use table::{Table, with_view};
+pub use bandwidth::{median_distance, median_distance_rows};
+use table::Table;
 
-use crate::{Real, RowMatrix, simd};
+use crate::{AnyView, Real, RowMatrix, simd, with_view};
 
 /// How far below zero, relative to the matrix, rounding to `f32` can push an eigenvalue.
 pub(crate) const NEGATIVE_TOLERANCE: f64 = 1e-6;
@@ -67,7 +67,7 @@ impl Gram<'_> {
 
     /// The number of features, if G holds the inner products of rows of features.
     pub fn feature_count(&self) -> Option<usize> {
-        self.features().map(Table::ncols)
+        self.features().map(|table| table.view().ncols())
     }
 
     /// Whether all the entries are stored, so that forming the matrix costs nothing new.
@@ -83,7 +83,9 @@ impl Gram<'_> {
     /// About how many multiply-adds one entry costs.
     pub fn entry_cost(&self) -> usize {
         match &self.source {
-            Source::Features(table) | Source::Rbf { points: table, .. } => table.ncols() + 64,
+            Source::Features(table) | Source::Rbf { points: table, .. } => {
+                table.view().ncols() + 64
+            }
             Source::Dense(_) => 32,
             Source::Function(_) => 256,
         }
@@ -93,7 +95,7 @@ impl Gram<'_> {
     pub fn rounding(&self, precision: Precision) -> f64 {
         match &self.source {
             Source::Features(table) if self.runs_in_f32(precision) => {
-                self.epsilon * (0.5 + table.ncols() as f64 / 2048.0)
+                self.epsilon * (0.5 + table.view().ncols() as f64 / 2048.0)
             }
             Source::Features(_) | Source::Rbf { .. } => f64::EPSILON,
             Source::Dense(_) | Source::Function(_) => self.epsilon,
@@ -147,7 +149,7 @@ impl Gram<'_> {
                 out.iter_mut().for_each(|distance| *distance *= exponent);
                 return simd::exp_in_place(out);
             }
-            Source::Dense(table) => with_view!(table, view => {
+            Source::Dense(table) => with_view!(table.view(), view => {
                 for (line, &row) in lines {
                     line.iter_mut().zip(left).for_each(|(out, &column)| *out = widen(view[(row, column)]));
                 }
@@ -211,7 +213,7 @@ impl Gram<'_> {
         simd::vectorized(
             #[inline(always)]
             || {
-                with_view!(table, view => view.copy_row(item, out));
+                table.view().copy_row(item, out);
                 let scale = length / simd::dot(out, out).sqrt().max(f64::MIN_POSITIVE.sqrt());
                 out.iter_mut().for_each(|value| *value *= scale);
             },
@@ -269,7 +271,7 @@ impl Gram<'_> {
     pub(crate) fn runs_in_f32(&self, precision: Precision) -> bool {
         // Short rows are nearly parallel far more often, and cost little to widen.
         precision == Precision::Native
-            && matches!(self.features(), Some(Table::Single(view)) if view.ncols() >= 32)
+            && matches!(self.features().map(Table::view), Some(AnyView::Single(view)) if view.ncols() >= 32)
     }
 
     fn features(&self) -> Option<&Table<'_>> {
@@ -280,8 +282,8 @@ impl Gram<'_> {
     }
 
     fn normalizers_of(&self, items: &[usize], precision: Precision) -> Vec<f64> {
-        let all = match self.features() {
-            Some(&Table::Single(view)) if !self.runs_in_f32(precision) => {
+        let all = match self.features().map(Table::view) {
+            Some(AnyView::Single(view)) if !self.runs_in_f32(precision) => {
                 self.precise_normalizers.get_or_init(|| {
                     let mut row = vec![0.0; view.ncols()];
                     let normalizer = |item| {

@@ -1,44 +1,38 @@
-use crate::{Real, RowMatrix, View};
+use crate::{AnyView, Real, RowMatrix, View, with_view};
 
-/// A caller's matrix of either type, or a rescaled copy of it. Code that takes one is compiled once.
+/// Up to this many entries, a table whose rows have gaps is copied, since rows are read many times.
+const MOST_COPIED: usize = 1 << 21;
+
+/// A caller's matrix, or a copy of it.
 pub(super) enum Table<'a> {
-    Single(View<'a, f32>),
-    Double(View<'a, f64>),
+    Borrowed(AnyView<'a>),
     Owned(RowMatrix),
+    OwnedSingle(RowMatrix<f32>),
 }
-
-/// Evaluates `$body` with `$view` bound to the table's view, whatever its type.
-macro_rules! with_view {
-    ($table:expr, $view:ident => $body:expr) => {
-        match $table {
-            &Table::Single($view) => $body,
-            &Table::Double($view) => $body,
-            Table::Owned(matrix) => {
-                let $view = matrix.view();
-                $body
-            }
-        }
-    };
-}
-pub(super) use with_view;
 
 impl<'a> Table<'a> {
     pub(super) fn new<T: Real>(view: View<'a, T>) -> Self {
-        let (single, double) =
-            (view.downcast().map(Self::Single), view.downcast().map(Self::Double));
-        single.or(double).expect("only f32 and f64 are Real")
+        Self::Borrowed(AnyView::of(view))
     }
 
-    pub(super) fn nrows(&self) -> usize {
-        with_view!(self, view => view.nrows())
+    #[inline]
+    pub(super) fn view(&self) -> AnyView<'_> {
+        match self {
+            Self::Borrowed(view) => *view,
+            Self::Owned(matrix) => AnyView::Double(matrix.view()),
+            Self::OwnedSingle(matrix) => AnyView::Single(matrix.view()),
+        }
     }
 
-    pub(super) fn ncols(&self) -> usize {
-        with_view!(self, view => view.ncols())
-    }
-
-    pub(super) fn epsilon(&self) -> f64 {
-        if matches!(self, Self::Single(_)) { f32::EPSILON.into() } else { f64::EPSILON }
+    /// The same table, with each row in one piece if that is cheap.
+    pub(super) fn by_rows(self) -> Self {
+        let Self::Borrowed(any) = self else { return self };
+        let is_large = any.nrows().saturating_mul(any.ncols()) > MOST_COPIED;
+        match any {
+            _ if is_large || with_view!(any, view => view.has_contiguous_rows()) => self,
+            AnyView::Single(view) => Self::OwnedSingle(RowMatrix::from_view(view)),
+            AnyView::Double(view) => Self::Owned(RowMatrix::from_view(view)),
+        }
     }
 
     pub(super) fn gather<'s, U: Real>(
@@ -46,15 +40,14 @@ impl<'a> Table<'a> {
         rows: &[usize],
         scratch: &'s mut Vec<U>,
     ) -> Vec<&'s [U]> {
-        with_view!(self, view => view.gather(rows, scratch))
+        with_view!(self.view(), view => view.gather(rows, scratch))
     }
 
     /// A copy with each row multiplied by `scale(row)`.
     pub(super) fn rescaled(&self, scale: impl Fn(usize) -> f64) -> Self {
-        let mut copy: RowMatrix = with_view!(self, view => RowMatrix::from_view(view));
+        let mut copy = self.view().to_rows();
         for row in 0..copy.nrows() {
-            let scale = scale(row);
-            copy.row_mut(row).iter_mut().for_each(|value| *value *= scale);
+            crate::simd::scale(copy.row_mut(row), scale(row));
         }
         Self::Owned(copy)
     }

@@ -39,10 +39,35 @@ impl<T: Real> RowMatrix<T> {
     /// A copy of a view, converting its type.
     pub fn from_view<U: Real>(view: View<'_, U>) -> Self {
         let mut matrix = Self::zeros(view.nrows(), view.ncols());
-        for row in 0..view.nrows() {
-            view.copy_row(row, matrix.row_mut(row));
+        if view.has_contiguous_rows() || !view.transpose().has_contiguous_rows() {
+            (0..view.nrows()).for_each(|row| view.copy_row(row, matrix.row_mut(row)));
+        } else {
+            matrix.fill_from_columns(view.transpose());
         }
         matrix
+    }
+
+    /// Several columns at a time, so that each cache line is read and written once.
+    fn fill_from_columns<U: Real>(&mut self, columns: View<'_, U>) {
+        const GROUP: usize = 8;
+        const BLOCK_ROWS: usize = 64;
+        let (width, whole) = (self.columns, self.columns / GROUP * GROUP);
+        for (index, block) in self.as_mut_slice().chunks_mut(BLOCK_ROWS * width).enumerate() {
+            let part = |column| &columns.contiguous_row(column)[index * BLOCK_ROWS..];
+            let rows = block.len() / width;
+            for first in (0..whole).step_by(GROUP) {
+                let group: [&[U]; GROUP] = std::array::from_fn(|at| &part(first + at)[..rows]);
+                for row in 0..rows {
+                    let values = group.map(|column| T::nearest(column[row].into()));
+                    block[row * width + first..][..GROUP].copy_from_slice(&values);
+                }
+            }
+            for column in whole..width {
+                for (out, &value) in block[column..].iter_mut().step_by(width).zip(part(column)) {
+                    *out = T::nearest(value.into());
+                }
+            }
+        }
     }
 
     /// The number of rows.

@@ -24,3 +24,16 @@ pub type Lanes<T, S> = <T as SimdFloatElement>::Native<S>;
 pub fn vectorized<R>(body: impl FnOnce() -> R) -> R {
     fearless_simd::dispatch!(Level::new(), _ => body())
 }
+
+/// Asks for the cache line at `_address`, without waiting for it.
+#[inline(always)]
+#[allow(clippy::not_unsafe_ptr_arg_deref, reason = "nothing is read")]
+pub fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code, reason = "waiting for scattered lines took a quarter of the time")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults, whatever the address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}

@@ -4,6 +4,7 @@
 //! an order that depends only on the rows' length. Equal rows so give equal bits however they are
 //! batched, which lets ties be broken by index.
 
+use super::prefetch;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::Lanes;
@@ -187,16 +188,5 @@ fn across_rows<S: Simd, T: Real, const DISTANCE: bool>(
                 }
             }
         }
-    }
-}
-
-#[inline(always)]
-fn prefetch<T>(_address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    #[expect(unsafe_code, reason = "scattered rows defeat the processor's own prefetching")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults, whatever the address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }

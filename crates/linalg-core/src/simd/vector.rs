@@ -64,11 +64,7 @@ pub fn add_combination<T: Real>(target: &mut [T], weights: &[T], rows: &[&[T]]) 
         let at = combine::<_, T, 8>(simd, target, 0, weights, rows);
         let at = combine::<_, T, 2>(simd, target, at, weights, rows);
         let at = combine::<_, T, 1>(simd, target, at, weights, rows);
-        for (column, target) in target.iter_mut().enumerate().skip(at) {
-            for (&weight, row) in weights.iter().zip(rows) {
-                *target += weight * row[column];
-            }
-        }
+        combine_rest(simd, target, at, weights, rows);
     });
 }
 
@@ -99,6 +95,31 @@ fn combine<S: Simd, T: Real, const WIDTH: usize>(
         at += WIDTH * lanes;
     }
     at
+}
+
+/// The columns from `at`, which are fewer than a vector.
+#[inline(always)]
+fn combine_rest<S: Simd, T: Real>(
+    simd: S,
+    target: &mut [T],
+    at: usize,
+    weights: &[T],
+    rows: &[&[T]],
+) {
+    // The last whole vector covers them, and its other lanes are dropped.
+    if let Some(start) = target.len().checked_sub(Lanes::<T, S>::LEN).filter(|_| at < target.len())
+    {
+        let mut sum = load(simd, target, start);
+        for (&weight, row) in weights.iter().zip(rows) {
+            sum += load(simd, row, start) * weight;
+        }
+        return target[at..].copy_from_slice(&sum.as_slice()[at - start..]);
+    }
+    for (column, target) in target.iter_mut().enumerate().skip(at) {
+        for (&weight, row) in weights.iter().zip(rows) {
+            *target += weight * row[column];
+        }
+    }
 }
 
 /// Multiplies `target` by `factor`.

@@ -1,5 +1,7 @@
 use linalg_core::nalgebra::DMatrix;
-use linalg_core::{Error, Gram, PivotedCholesky, Precision, Residual, median_distance, row_major};
+use linalg_core::{
+    Error, Gram, PivotedCholesky, Precision, Residual, RowMatrix, median_distance, row_major,
+};
 
 use crate::{for_each_layout, random};
 
@@ -83,4 +85,28 @@ fn a_buffer_of_the_wrong_length_is_an_error() {
         Error::BufferLength { len: 5, rows: 2, columns: 3 }
     );
     assert!(row_major::<f32>(&[], usize::MAX, 2).is_err());
+}
+
+#[test]
+fn a_copy_keeps_every_entry_in_every_layout() {
+    for (rows, columns) in [(0, 3), (1, 9), (63, 7), (64, 8), (130, 21)] {
+        let matrix = random(rows.max(1), columns, 1);
+        for_each_layout(&matrix, |view| {
+            let copy = RowMatrix::<f64>::from_view(view.rows(0..rows));
+            assert_eq!(copy.to_matrix(), matrix.rows(0, rows));
+        });
+    }
+}
+
+#[test]
+fn a_table_too_large_to_copy_is_read_in_every_layout() {
+    let rows = random(70_001, 30, 2);
+    let items = [0, 64, 33_333, 70_000];
+    let chosen = rows.select_rows(&items);
+    for_each_layout(&rows, |view| {
+        let gram = Gram::linear(view).unwrap();
+        let roots = gram.log_diagonal().iter().map(|log| (log / 2.0).exp()).collect::<Vec<_>>();
+        let found = gram.lower_triangle(&items, &items.map(|item| roots[item])).to_matrix();
+        assert!((found - &chosen * chosen.transpose()).lower_triangle().amax() < 1e-12);
+    });
 }

@@ -1,12 +1,11 @@
 //! From a design to an ellipsoid that covers the points in floating-point arithmetic.
 
 use linalg_core::dense::multiply;
-use linalg_core::{Convergence, RowMatrix, Stop};
+use linalg_core::{AnyView, Convergence, RowMatrix, Stop};
 use nalgebra::DMatrix;
 
 use super::hull::Hull;
 use super::metric::Metric;
-use super::points::Points;
 use super::search::Design;
 use super::shape::{Ellipsoid, log_unit_ball, principal_axes};
 use super::{gap, largest};
@@ -46,7 +45,7 @@ impl Enclosure {
     }
 
     pub(super) fn covering(
-        points: Points<'_>,
+        points: AnyView<'_>,
         hull: &Hull,
         (design, convergence): (Design, Convergence),
     ) -> Self {
@@ -85,7 +84,7 @@ impl Enclosure {
 
 /// The most that |root (p - center)|² can come to at any point, with the rounding of forming
 /// rootᵀroot and of evaluating that form. It is infinite if `root` is not finite.
-fn safe_distance(points: Points<'_>, center: &[f64], root: &RowMatrix) -> f64 {
+fn safe_distance(points: AnyView<'_>, center: &[f64], root: &RowMatrix) -> f64 {
     let columns = center.len();
     // Each of the two costs a few roundings a column, of terms that the form's diagonal bounds.
     let rounding = (2 * columns + 4) as f64 * f64::EPSILON;

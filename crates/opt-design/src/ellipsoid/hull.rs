@@ -1,10 +1,9 @@
 //! The flat that the points span, and coordinates in it that no unit or offset affects.
 
 use linalg_core::dense::multiply;
-use linalg_core::{Progress, RowMatrix, parallel, simd};
+use linalg_core::{AnyView, Progress, RowMatrix, parallel, simd};
 
 use super::metric::Metric;
-use super::points::Points;
 use super::{largest, spread};
 use crate::Error;
 use crate::vectors::highest;
@@ -34,7 +33,7 @@ pub(super) struct Hull {
 
 impl Hull {
     /// Builds the simplex from a sample, to which it adds the points that stand far out of it.
-    pub(super) fn of(points: Points<'_>, progress: Progress<'_>) -> Result<Self, Error> {
+    pub(super) fn of(points: AnyView<'_>, progress: Progress<'_>) -> Result<Self, Error> {
         let (scales, columns) = (column_scales(points)?, points.ncols());
         let all: Vec<usize> = (0..points.nrows()).collect();
         let batch = 64 + 8 * columns;
@@ -62,8 +61,8 @@ impl Hull {
     }
 
     /// These rows' differences from the origin.
-    pub(super) fn differences(&self, points: Points<'_>, rows: &[usize]) -> RowMatrix {
-        let mut differences = points.gather(rows);
+    pub(super) fn differences(&self, points: AnyView<'_>, rows: &[usize]) -> RowMatrix {
+        let mut differences = points.select_rows(rows);
         (0..rows.len())
             .for_each(|row| simd::add_scaled(differences.row_mut(row), -1.0, &self.origin));
         differences
@@ -71,13 +70,13 @@ impl Hull {
 
     /// Gram-Schmidt, with the point furthest from the flat so far as each next vertex.
     fn of_sample(
-        points: Points<'_>,
+        points: AnyView<'_>,
         scales: &[f64],
         sample: Vec<usize>,
         progress: Progress<'_>,
     ) -> Result<Self, Error> {
         let columns = points.ncols();
-        let values = points.gather(&sample);
+        let values = points.select_rows(&sample);
         let relative_to = |first: usize| {
             RowMatrix::from_fn(sample.len(), columns, |row, column| {
                 (values[(row, column)] - values[(first, column)]) / scales[column]
@@ -150,7 +149,7 @@ fn longest_row(matrix: &RowMatrix) -> (usize, f64) {
 
 /// Half of each column's range; or more under a large offset, so that the rounding of the values
 /// themselves is not taken for thickness.
-fn column_scales(points: Points<'_>) -> Result<Vec<f64>, Error> {
+fn column_scales(points: AnyView<'_>) -> Result<Vec<f64>, Error> {
     let (rows, columns) = (points.nrows(), points.ncols());
     let parts = parallel::map_ranges(rows, 1 << 14, 4 * rows * columns, |rows| {
         let (mut low, mut high) = (vec![f64::MAX; columns], vec![f64::MIN; columns]);

@@ -1,9 +1,8 @@
 //! The pass over all points.
 
 use linalg_core::dense::multiply_add;
-use linalg_core::{RowMatrix, parallel, simd};
+use linalg_core::{AnyView, RowMatrix, parallel, simd};
 
-use super::points::Points;
 use crate::vectors::{LANES, add_squares};
 
 /// Points that are mapped by one product, within the first-level cache.
@@ -21,7 +20,7 @@ pub(super) struct Metric<'a> {
 
 impl Metric<'_> {
     /// The value at each of these rows.
-    pub(super) fn measure(&self, points: Points<'_>, rows: &[usize]) -> Vec<f64> {
+    pub(super) fn measure(&self, points: AnyView<'_>, rows: &[usize]) -> Vec<f64> {
         let (outputs, columns) = (self.map.nrows(), points.ncols());
         let mut values = vec![0.0; rows.len()];
         let work = rows.len() * (outputs + 16) * columns;
@@ -31,7 +30,7 @@ impl Metric<'_> {
             let mut block = RowMatrix::zeros(columns, stride);
             let mut mapped = RowMatrix::zeros(outputs, stride);
             for (values, rows) in values.chunks_mut(BLOCK).zip(rows[first..].chunks(BLOCK)) {
-                points.transpose(&rows[..values.len()], block.as_mut_slice(), stride);
+                write_as_columns(points, &rows[..values.len()], block.as_mut_slice(), stride);
                 self.center(&mut block, values);
                 let mapped = mapped.as_mut_slice();
                 mapped.fill(0.0);
@@ -57,5 +56,12 @@ impl Metric<'_> {
                 values.iter_mut().for_each(|sum| *sum *= *sum);
             },
         );
+    }
+}
+
+/// Writes these rows as columns, into lines that start `stride` apart.
+fn write_as_columns(points: AnyView<'_>, rows: &[usize], lines: &mut [f64], stride: usize) {
+    for (column, line) in (0..points.ncols()).zip(lines.chunks_exact_mut(stride)) {
+        line.iter_mut().zip(rows).for_each(|(out, &row)| *out = points.get(row, column));
     }
 }

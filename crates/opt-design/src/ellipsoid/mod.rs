@@ -9,18 +9,16 @@ mod hull;
 mod interior;
 mod lifted;
 mod metric;
-mod points;
 mod prune;
 mod search;
 pub(crate) mod shape;
 mod wolfe;
 
 use linalg_core::checks::{check_at_least_one, check_memory, check_positive, check_some};
-use linalg_core::{Progress, Real, View};
+use linalg_core::{AnyView, Progress, Real, View};
 
 pub use self::cover::Enclosure;
 use self::hull::Hull;
-use self::points::Points;
 pub use self::shape::Ellipsoid;
 use crate::Error;
 
@@ -87,10 +85,10 @@ impl<'a> Enclose<'a> {
     pub fn run<'m, T: Real>(&self, points: impl Into<View<'m, T>>) -> Result<Enclosure, Error> {
         let points = points.into();
         points.largest_magnitude()?;
-        self.cover(Points::new(points))
+        self.cover(AnyView::of(points))
     }
 
-    fn cover(&self, points: Points<'_>) -> Result<Enclosure, Error> {
+    fn cover(&self, points: AnyView<'_>) -> Result<Enclosure, Error> {
         check_positive("tolerance", self.tolerance)?;
         check_at_least_one("limit on passes", self.max_iterations)?;
         check_some("points", points.nrows().min(points.ncols()))?;

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 
 use linalg_core::checks::check_memory;
 use linalg_core::dense::{Cholesky, multiply};
-use linalg_core::{Convergence, Progress, RowMatrix, Stop, simd};
+use linalg_core::{AnyView, Convergence, Progress, RowMatrix, Stop, simd};
 
 use super::hull::Hull;
 use super::lifted::{free_entries, moments};
 use super::metric::Metric;
-use super::points::Points;
 use super::prune::prune;
 use super::{Enclose, gap, interior, largest, spread, wolfe};
 use crate::Error;
@@ -33,7 +32,7 @@ pub(super) struct Design {
 }
 
 pub(super) fn optimal_design(
-    points: Points<'_>,
+    points: AnyView<'_>,
     hull: &Hull,
     settings: &Enclose<'_>,
 ) -> Result<(Design, Convergence), Error> {
@@ -114,7 +113,7 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn solve(
         &mut self,
-        points: Points<'_>,
+        points: AnyView<'_>,
         hull: &Hull,
         working: &BTreeMap<usize, f64>,
         target: f64,

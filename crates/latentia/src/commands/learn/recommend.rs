@@ -30,7 +30,7 @@ pub(crate) struct RecommendArgs {
     basket: Vec<String>,
 
     /// How many items to recommend
-    #[arg(short, default_value_t = 10, value_parser = count)]
+    #[arg(short, default_value_t = dpp_learn::Model::DEFAULT_RECOMMENDATIONS, value_parser = count)]
     k: usize,
 }
 
