@@ -40,6 +40,7 @@ pub enum Error {
 impl Error {
     /// The same error, but naming `items[i]` where it named the row or the score i.
     #[must_use]
+    #[doc(hidden)]
     pub fn renumbered(mut self, items: &[usize]) -> Self {
         if let Self::Core(
             CoreError::NotFinite { row, .. } | CoreError::Value { what: "score", index: row, .. },

@@ -30,6 +30,8 @@ impl Default for Rule {
 /// others can do is retired, and an idle one is recruited when the residual shows a part.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
+#[non_exhaustive]
 pub struct Lateral {
     /// A unit stays if it explains this many times the noise on one input. Higher values leave
     /// fewer units, and 0 keeps all that help at all. The default is 2.3.
@@ -43,6 +45,16 @@ impl Default for Lateral {
 }
 
 impl Lateral {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets [the field](field@Self::significance).
+    pub fn significance(self, significance: f64) -> Self {
+        Self { significance }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let is_allowed = (0.0..=1e6).contains(&self.significance);
         Ok(check_setting("significance", self.significance, "from 0 to a million", is_allowed)?)
@@ -59,6 +71,8 @@ impl Lateral {
 /// on dense input such as raw faces. Slopes are held between 0.1 and 100.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
+#[non_exhaustive]
 pub struct Published {
     /// η, by default 0.01.
     pub rate: f64,
@@ -88,6 +102,41 @@ impl Default for Published {
 }
 
 impl Published {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets [the field](field@Self::rate).
+    pub fn rate(self, rate: f64) -> Self {
+        Self { rate, ..self }
+    }
+
+    /// Sets [the field](field@Self::regularizer).
+    pub fn regularizer(self, regularizer: f64) -> Self {
+        Self { regularizer, ..self }
+    }
+
+    /// Sets [the field](field@Self::negative_decay).
+    pub fn negative_decay(self, negative_decay: f64) -> Self {
+        Self { negative_decay, ..self }
+    }
+
+    /// Sets [the field](field@Self::positive_decay).
+    pub fn positive_decay(self, positive_decay: f64) -> Self {
+        Self { positive_decay, ..self }
+    }
+
+    /// Sets [the field](field@Self::plasticity).
+    pub fn plasticity(self, plasticity: f64) -> Self {
+        Self { plasticity, ..self }
+    }
+
+    /// Sets [the field](field@Self::mean_activity).
+    pub fn mean_activity(self, mean_activity: f64) -> Self {
+        Self { mean_activity, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_fraction("rate", self.rate)?;
         check_fraction("decay of negative weights", self.negative_decay)?;
@@ -106,6 +155,8 @@ impl Published {
 /// no intrinsic plasticity. It scales its input, and retires no units.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
+#[non_exhaustive]
 pub struct FullGradient {
     /// Adam's first step size, by default 0.005. It falls to a tenth as learning goes on.
     pub rate: f64,
@@ -121,6 +172,21 @@ impl Default for FullGradient {
 }
 
 impl FullGradient {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets [the field](field@Self::rate).
+    pub fn rate(self, rate: f64) -> Self {
+        Self { rate, ..self }
+    }
+
+    /// Sets [the field](field@Self::sparsity).
+    pub fn sparsity(self, sparsity: f64) -> Self {
+        Self { sparsity, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_fraction("rate", self.rate)?;
         let is_allowed = (0.0..=1e6).contains(&self.sparsity);

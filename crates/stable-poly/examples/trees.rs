@@ -19,7 +19,11 @@ fn main() -> Result<(), Error> {
     let count = Counting::new().run(&grid)?;
     println!("spanning trees: {:.0}", grid.log_total()?.exp());
     println!("estimate: {:.0} ± {:.0}%", count.log_value.exp(), 100.0 * count.standard_error);
-    println!("bounds: {:.0} to {:.0}", count.bounds.log_lower.exp(), count.bounds.log_upper.exp());
+    println!(
+        "bounds: {:.0} to {:.0}",
+        count.bounds.range.lower.exp(),
+        count.bounds.range.upper.exp()
+    );
 
     let half = edges.len() / 2;
     let planted = Scaled::new(&grid, &[vec![3_f64.ln(); half], vec![0.0; half]].concat())?;

@@ -110,7 +110,7 @@ impl<'a> WeightFit<'a> {
             solved = solve(prior)?;
         }
         // A mean of possible sets is in the polytope, unless rounding has taken over.
-        if solved.log_upper == f64::NEG_INFINITY {
+        if solved.range.upper == f64::NEG_INFINITY {
             return Err(Error::Unresolved);
         }
         let mut log_weights = solved.tilt;

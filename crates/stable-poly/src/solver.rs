@@ -3,6 +3,8 @@ use std::cell::RefCell;
 use linalg_core::checks::check_non_negative;
 use linalg_core::{Convergence, Lbfgs, Objective, Progress, Stop};
 
+use crate::LogRange;
+
 use crate::Error;
 use crate::logs::largest_magnitude;
 
@@ -19,14 +21,12 @@ pub struct Solver<'a> {
     pub(crate) progress: Progress<'a>,
 }
 
-/// An interval that holds a logarithm. Either end may be infinite.
+/// What a solve proves of a quantity.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Bounds {
-    /// The lower end.
-    pub log_lower: f64,
-    /// The upper end: -∞ proves that the quantity is zero.
-    pub log_upper: f64,
+    /// Where its logarithm lies. Either end may be infinite, and an upper end of -∞ proves it zero.
+    pub range: LogRange,
     /// The logarithms of the variables where the solve ended.
     pub tilt: Vec<f64>,
     /// Why the solve ended.
@@ -40,17 +40,12 @@ impl Bounds {
     /// Widens the ends a little, so that rounding does not push a tight one past the truth.
     pub(crate) fn new(lower: f64, upper: f64, tilt: Vec<f64>, convergence: Convergence) -> Self {
         let margin = |end: f64| if end.is_finite() { 1e-9 + 1e-13 * end.abs() } else { 0.0 };
-        let (log_lower, log_upper) = (lower - margin(lower), upper + margin(upper));
-        Self { log_lower, log_upper, tilt, convergence }
+        let range = LogRange::new(lower - margin(lower), upper + margin(upper));
+        Self { range, tilt, convergence }
     }
 
     pub(crate) fn zero(variables: usize) -> Self {
         Self::new(f64::NEG_INFINITY, f64::NEG_INFINITY, vec![0.0; variables], AT_ONCE)
-    }
-
-    /// Whether the interval holds `log_value`.
-    pub fn contains(&self, log_value: f64) -> bool {
-        (self.log_lower..=self.log_upper).contains(&log_value)
     }
 }
 

@@ -98,7 +98,7 @@ impl<E: Exchange> Walk<E> {
     }
 
     /// The current state, to refresh or to temper. Its number of items must stay the same.
-    pub fn state_mut(&mut self) -> &mut E {
+    pub(crate) fn state_mut(&mut self) -> &mut E {
         &mut self.state
     }
 }

@@ -1,5 +1,6 @@
 //! The programs that are timed: the peers' Python, and the `latentia` command.
 
+use std::cell::Cell;
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub(super) struct Tools {
     shell: Shell,
     python: PathBuf,
     latentia: PathBuf,
+    has_package: Cell<bool>,
 }
 
 impl Tools {
@@ -46,14 +48,15 @@ impl Tools {
             .filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .find_map(|message| message["executable"].as_str().map(PathBuf::from))
             .context("cargo built no `latentia` command")?;
-        Ok(Self { shell, python, latentia })
+        Ok(Self { shell, python, latentia, has_package: Cell::new(false) })
     }
 
     pub(super) fn install_package(&self) -> Result<()> {
         let Self { shell, python, .. } = self;
-        if cmd!(shell, "{python} -c 'import latentia'").quiet().ignore_stderr().run().is_err() {
+        if !self.has_package.get() {
             let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
             cmd!(shell, "{python} {pip...} ./crates/latentia-py").run()?;
+            self.has_package.set(true);
         }
         Ok(())
     }

@@ -19,6 +19,6 @@ pub(crate) fn planted(units: usize, spread: f64, rng: &mut impl Rng) -> Result<B
 /// The mean nats a word, and the standard error of the log Z in it.
 pub(crate) fn log_likelihood(machine: &Boltzmann, words: &RowMatrix<f32>) -> Result<(f64, f64)> {
     let log_partition = Annealing::new().log_partition(machine)?;
-    let mean = machine.log_probabilities(words, log_partition.value)?.mean();
+    let mean = machine.log_probabilities(words, log_partition.log_value)?.mean();
     Ok((mean, log_partition.standard_error))
 }

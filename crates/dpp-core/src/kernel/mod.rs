@@ -155,6 +155,7 @@ impl<'a> Kernel<'a> {
     ///
     /// # Errors
     /// If one is out of range, or is named twice.
+    #[doc(hidden)]
     pub fn check_items(&self, named: &[usize]) -> Result<(), Error> {
         Ok(check_items(named.iter().copied(), self.items())?)
     }
@@ -173,6 +174,7 @@ impl<'a> Kernel<'a> {
     ///
     /// # Errors
     /// If it is not finite and positive semi-definite, or the check is cancelled.
+    #[doc(hidden)]
     pub fn verify(self, progress: Progress<'_>) -> Result<Self, Error> {
         if self.verified || !(self.gram.is_dense() || self.items() <= CHECKED_AT_ONCE / 8) {
             return Ok(self);
@@ -207,6 +209,7 @@ impl<'a> Kernel<'a> {
     ///
     /// # Panics
     /// If an item is out of range.
+    #[doc(hidden)]
     pub fn check_among(&self, items: &[usize], progress: Progress<'_>) -> Result<(), Error> {
         if self.verified {
             return Ok(());

@@ -6,6 +6,7 @@ use crate::{CoreError, Error, Kernel, QueryMeasure};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+#[non_exhaustive]
 pub enum Similarity {
     /// [`Kernel::rbf`]: `exp(-|x - y|² / (2 bandwidth²))`.
     Rbf,

@@ -73,16 +73,16 @@ impl<'a> Conditioned<'a> {
             match self.quotas()? {
                 None => {
                     let bounds = self.solver.power(&measure, power)?;
-                    (bounds.log_lower, bounds.log_upper)
+                    (bounds.range.lower, bounds.range.upper)
                 }
                 Some(quotas) => {
                     // Over N sets, Z_p lies between Z_1^p and N^(1 - p) Z_1^p.
                     let ordinary = self.solver.quotas(&measure, &quotas)?;
                     let slack = (1.0 - power) * log_count(self.dpp);
                     let raised = |log: f64| if power == 0.0 { 0.0 } else { power * log };
-                    let unconstrained = self.solver.power(&measure, power)?.log_upper;
-                    let upper = raised(ordinary.log_upper) + slack.max(0.0);
-                    (raised(ordinary.log_lower) + slack.min(0.0), upper.min(unconstrained))
+                    let unconstrained = self.solver.power(&measure, power)?.range.upper;
+                    let upper = raised(ordinary.range.upper) + slack.max(0.0);
+                    (raised(ordinary.range.lower) + slack.min(0.0), upper.min(unconstrained))
                 }
             }
         };

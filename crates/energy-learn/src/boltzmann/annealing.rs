@@ -31,7 +31,7 @@ pub struct Annealing<'a> {
 #[non_exhaustive]
 pub struct LogPartition {
     /// log Z. An estimate tends to fall short, which flatters a likelihood.
-    pub value: f64,
+    pub log_value: f64,
     /// 0 if it is exact. It cannot see a mode that no chain found.
     pub standard_error: f64,
 }
@@ -79,7 +79,10 @@ impl<'a> Annealing<'a> {
     /// If there are under two chains or no temperatures, or the call is cancelled.
     pub fn log_partition(&self, machine: &Boltzmann) -> Result<LogPartition, Error> {
         if machine.units <= LISTED_UNITS && !self.is_always_sampled {
-            return Ok(LogPartition { value: enumerate(machine, false).0, standard_error: 0.0 });
+            return Ok(LogPartition {
+                log_value: enumerate(machine, false).0,
+                standard_error: 0.0,
+            });
         }
         check_setting("number of chains", self.chains as f64, "at least 2", self.chains >= 2)?;
         let (start, teams) = self.cool(machine, self.chains, 0)?;
@@ -90,8 +93,9 @@ impl<'a> Annealing<'a> {
         let mean = weights.iter().sum::<f64>() / count;
         let variance =
             weights.iter().map(|weight| (weight / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0);
-        let value = start.into_iter().map(linalg_core::softplus).sum::<f64>() + largest + mean.ln();
-        Ok(LogPartition { value, standard_error: (variance / count).sqrt() })
+        let log_value =
+            start.into_iter().map(linalg_core::softplus).sum::<f64>() + largest + mean.ln();
+        Ok(LogPartition { log_value, standard_error: (variance / count).sqrt() })
     }
 
     /// `count` words, a row each. Each has a chain of its own, which is cooled and then runs half as

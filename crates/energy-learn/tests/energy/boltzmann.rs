@@ -76,7 +76,7 @@ fn wake_minus_sleep_is_the_gradient_of_the_divergence() {
     for gradient in [fast, plain] {
         assert_is_gradient(&gradient.total(), machine.parameters(), loss);
     }
-    let log_partition = Annealing::new().log_partition(&machine).unwrap().value;
+    let log_partition = Annealing::new().log_partition(&machine).unwrap().log_value;
     let mean = machine.log_probabilities(&data, log_partition).unwrap().iter().sum::<f64>() / 300.0;
     assert!((mean + loss(machine.parameters())).abs() < 1e-12);
 }
@@ -131,10 +131,13 @@ fn annealing_matches_the_exact_sum_within_its_error() {
     for seed in 0..4 {
         let machine = planted(14, 1.5, seed);
         let exact = weights(&machine).iter().sum::<f64>().ln();
-        assert!((Annealing::new().log_partition(&machine).unwrap().value - exact).abs() < 1e-10);
+        assert!(
+            (Annealing::new().log_partition(&machine).unwrap().log_value - exact).abs() < 1e-10
+        );
         let found = Annealing::new().effort(300, 500).seed(seed).log_partition(&machine).unwrap();
         assert!(
-            (found.value - exact).abs() < 4.0 * found.standard_error && found.standard_error < 0.02,
+            (found.log_value - exact).abs() < 4.0 * found.standard_error
+                && found.standard_error < 0.02,
             "{found:?} {exact}"
         );
     }
@@ -150,7 +153,8 @@ fn the_default_prior_keeps_few_samples_from_misleading() {
     };
     let (train, test) = (words(0), words(1));
     let score = |machine: &Boltzmann| {
-        let log_partition = Annealing::new().effort(128, 300).log_partition(machine).unwrap().value;
+        let log_partition =
+            Annealing::new().effort(128, 300).log_partition(machine).unwrap().log_value;
         machine.log_probabilities(&test, log_partition).unwrap().iter().sum::<f64>() / 300.0
     };
     let independent = score(&Boltzmann::independent(&train).unwrap());

@@ -47,7 +47,7 @@ impl Pooler {
         Ok(Self(match pooling {
             Pooling::ThroughCode => Weights::ThroughCode(ThroughCode::new(seed)),
             Pooling::Published => {
-                let rule = Rule::Published(Published { mean_activity: 0.02, ..Default::default() });
+                let rule = Rule::Published(Published::new().mean_activity(0.02));
                 let settings = Nnsae::new(CODE_BITS).rule(rule).seed(seed);
                 Weights::Published(Box::new(settings.start(INPUTS)?))
             }

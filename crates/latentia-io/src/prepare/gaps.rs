@@ -7,6 +7,7 @@ use crate::table::{Table, Values};
 
 /// What to do with a missing value.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Missing {
     /// Fail, naming its place.
     #[default]

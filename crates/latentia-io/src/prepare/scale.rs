@@ -13,6 +13,7 @@ const WIDE: usize = 48;
 
 /// Whether to give every column mean 0 and standard deviation 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scale {
     /// Only for a text table whose columns are plainly in different units.
     Auto,

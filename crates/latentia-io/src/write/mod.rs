@@ -22,6 +22,7 @@ use crate::table::{Frame, Original, Values};
 
 /// A cell of a table of numbers and text.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Entry<'a> {
     /// Written with the fewest digits that read back exactly.
     Number(f64),

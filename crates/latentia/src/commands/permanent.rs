@@ -30,7 +30,7 @@ pub(crate) struct PermanentArgs {
     #[arg(long, value_name = "ERROR", value_parser = non_negative)]
     tolerance: Option<f64>,
 
-    /// For exact: refuse work estimated to take one core longer than this [default: some hours]
+    /// For exact: refuse work estimated to take one core longer than this [default: 10000]
     #[arg(long, value_name = "SECONDS", value_parser = positive)]
     max_seconds: Option<f64>,
 

@@ -155,7 +155,7 @@ fn bad_input_is_named_and_changes_nothing() {
     ));
     assert_eq!(format!("{model:?}"), before);
 
-    let wild = Rule::Published(Published { rate: f64::NAN, ..Published::default() });
+    let wild = Rule::Published(Published::new().rate(f64::NAN));
     for settings in [
         Nnsae::new(0),
         Nnsae::new(usize::MAX),

@@ -29,7 +29,8 @@ fn noise_blank_rows_and_dead_inputs_add_no_parts() {
 #[test]
 fn significance_sets_the_number_of_units() {
     let used = |significance| {
-        let settings = Nnsae::new(36).rule(Rule::Lateral(Lateral { significance }));
+        let settings =
+            Nnsae::new(36).rule(Rule::Lateral(Lateral::new().significance(significance)));
         settings.fit(&bars(9, 2000, 0)).unwrap().model.used_units().len()
     };
     assert!(used(0.0) > 30 && used(3.0) == 18);
@@ -82,7 +83,7 @@ fn a_sorted_stream_past_the_reservoir_keeps_its_early_parts() {
 fn a_penalty_makes_codes_sparser() {
     let images = bars(6, 1000, 0);
     let activity = |sparsity| {
-        let rule = Rule::FullGradient(FullGradient { sparsity, ..FullGradient::default() });
+        let rule = Rule::FullGradient(FullGradient::new().sparsity(sparsity));
         let model = Nnsae::new(24).rule(rule).epochs(40).fit(&images).unwrap().model;
         model.encode(&images).unwrap().to_matrix().mean()
     };

@@ -38,8 +38,8 @@ fn transcription(
 
 #[test]
 fn the_rule_matches_its_transcription_around_every_lane_and_tile() {
-    let clipping = Published { rate: 0.1, ..Published::default() };
-    let decaying = Published { negative_decay: 0.1, positive_decay: 1e-3, ..clipping };
+    let clipping = Published::new().rate(0.1);
+    let decaying = clipping.negative_decay(0.1).positive_decay(1e-3);
     for (units, inputs) in [(1, 1), (3, 7), (4, 8), (5, 17), (70, 33), (13, 500)] {
         let data = uniform(60, inputs, 0).map(|value| 0.3 * value.powi(8));
         for (rule, batch) in [(clipping, 1), (decaying, 1), (clipping, 6), (decaying, 4)] {
@@ -57,7 +57,7 @@ fn the_rule_matches_its_transcription_around_every_lane_and_tile() {
 #[test]
 fn large_batches_are_split_and_still_find_the_bars() {
     let images = (bars(9, 10_000, 0) * 0.25).cast::<f32>();
-    let rule = Rule::Published(Published { rate: 0.05, plasticity: 0.005, ..Published::default() });
+    let rule = Rule::Published(Published::new().rate(0.05).plasticity(0.005));
     for batch in [1, 16, 1000] {
         let model = Nnsae::new(36).rule(rule).batch(batch).epochs(5).fit(&images).unwrap().model;
         assert!(has_exactly(&model, &true_bars(9)), "{batch}");

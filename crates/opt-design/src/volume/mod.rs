@@ -65,11 +65,6 @@ impl Volume {
         Self { leverages: (0..basis.nrows()).map(leverage).collect(), basis }
     }
 
-    /// Each row's xᵀ(XᵀX)⁻¹x. They sum to d.
-    pub fn leverages(&self) -> &[f64] {
-        &self.leverages
-    }
-
     /// Dual volume sampling: a set S of `size` distinct rows, with probability proportional to
     /// det(X_SᵀX_S).
     ///

@@ -97,7 +97,7 @@ impl<'a> Counting<'a> {
             let next = (0..items).find(|&item| base.fits(item)).ok_or(Error::NotMatroid)?;
             base.set.push(next);
         }
-        let log_value = log_count.max(bounds.log_lower).min(bounds.log_upper);
+        let log_value = log_count.max(bounds.range.lower).min(bounds.range.upper);
         Ok(BaseCount { log_value, standard_error: variance.sqrt(), bounds })
     }
 }

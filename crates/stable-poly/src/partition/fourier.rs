@@ -49,7 +49,7 @@ impl Solver<'_> {
         let measure = measure.any_size();
         let centre =
             Solver::new().progress(self.progress).tolerance(1e-4).quotas(&measure, quotas)?;
-        if centre.log_upper == f64::NEG_INFINITY {
+        if centre.range.upper == f64::NEG_INFINITY {
             return Ok(f64::NEG_INFINITY);
         }
         let (log_value, factor) = measure.marginal_factor(&centre.tilt).ok_or(Error::Unresolved)?;

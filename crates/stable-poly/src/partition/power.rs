@@ -31,7 +31,7 @@ impl Solver<'_> {
         } else {
             self.sharpened(measure, power)
         }?;
-        let finite = bounds.log_lower.is_finite() && bounds.log_upper.is_finite();
+        let finite = bounds.range.lower.is_finite() && bounds.range.upper.is_finite();
         if finite { Ok(bounds) } else { Err(Error::Unresolved) }
     }
 

@@ -1,4 +1,4 @@
-use crate::{Bounds, Error, Merged, PartitionMatroid, Polynomial, Solver};
+use crate::{Bounds, Error, LogRange, Merged, PartitionMatroid, Polynomial, Solver};
 
 impl Solver<'_> {
     /// Bounds on the total weight of the sets that meet every quota, for a stable measure.
@@ -23,7 +23,7 @@ impl Solver<'_> {
         let whole = if measure.degree().is_some() { log_poisson_mode(quotas.size()) } else { 0.0 };
         let loss = quotas.quotas().iter().copied().map(log_poisson_mode).sum::<f64>() - whole;
         Ok(Bounds {
-            log_lower: capacity.log_lower + loss,
+            range: LogRange::new(capacity.range.lower + loss, capacity.range.upper),
             tilt: merged.spread(&capacity.tilt),
             ..capacity
         })

@@ -10,11 +10,11 @@ use crate::oracle::*;
 fn assert_finds(polynomial: &impl Polynomial, target: &[f64], truth: f64) {
     for steps in [0, 1, 2, 4, 8, 16] {
         let early = Solver::new().max_iterations(steps).capacity(polynomial, target).unwrap();
-        assert!(early.contains(truth), "{truth} after {steps}: {early:?}");
+        assert!(early.range.contains(truth), "{truth} after {steps}: {early:?}");
     }
     let bounds = Solver::new().capacity(polynomial, target).unwrap();
     assert!(
-        bounds.contains(truth) && bounds.log_upper - bounds.log_lower < 1e-6,
+        bounds.range.contains(truth) && bounds.range.upper - bounds.range.lower < 1e-6,
         "{truth}: {bounds:?}"
     );
     assert_eq!(bounds.convergence.stop, Stop::Converged);
@@ -77,12 +77,12 @@ fn targets_outside_the_polytope_have_capacity_zero() {
         let (inner, outer) = (2.0 / 3.0 + excess, 1.0 / 3.0 - excess);
         let target = [inner, inner, outer, inner, outer, outer];
         let bounds = Solver::new().capacity(&complete_graph(4), &target).unwrap();
-        assert_eq!(bounds.log_upper, f64::NEG_INFINITY, "{excess}: {bounds:?}");
+        assert_eq!(bounds.range.upper, f64::NEG_INFINITY, "{excess}: {bounds:?}");
     }
     let no_matching = DMatrix::from_fn(4, 4, |i, j| f64::from(i == 0 || j == 0));
     let forms = LinearForms::new(&no_matching).unwrap();
     for target in [[1.0; 4], [0.5; 4]] {
-        assert!(Solver::new().capacity(&forms, &target).unwrap().log_upper.is_infinite());
+        assert!(Solver::new().capacity(&forms, &target).unwrap().range.upper.is_infinite());
     }
 }
 
@@ -92,7 +92,7 @@ fn many_variables_are_certified_without_a_hessian() {
     let sets = Elementary::new(400, 50).unwrap();
     let truth = sets.log_total().unwrap() + logs.iter().sum::<f64>() / 8.0;
     let bounds = Solver::new().capacity(&Scaled::new(sets, &logs).unwrap(), &[0.125; 400]).unwrap();
-    assert!(bounds.contains(truth) && bounds.log_upper - bounds.log_lower < 0.01);
+    assert!(bounds.range.contains(truth) && bounds.range.upper - bounds.range.lower < 0.01);
 }
 
 #[test]

@@ -127,12 +127,13 @@ fn polynomials_of_no_items_are_one() {
         for measure in [Determinantal::from_kernel(&zero), Determinantal::from_features(&zero)] {
             let measure = measure.unwrap();
             let bounds = [0.0, 0.5, 2.0].map(|power| Solver::new().power(&measure, power).unwrap());
-            assert!(bounds.iter().all(|bounds| bounds.contains(0.0)), "{bounds:?}");
-            assert!(Solver::new().product(&measure, &measure).unwrap().contains(0.0));
+            assert!(bounds.iter().all(|bounds| bounds.range.contains(0.0)), "{bounds:?}");
+            assert!(Solver::new().product(&measure, &measure).unwrap().range.contains(0.0));
             assert!(
                 Solver::new()
                     .capacity(&measure, &(0..items).map(|_| 0.0).collect_vec())
                     .unwrap()
+                    .range
                     .contains(0.0)
             );
         }

@@ -9,9 +9,9 @@ use crate::oracle::*;
 fn assert_brackets(truth: f64, gap: f64, solve: impl Fn(Solver<'_>) -> Result<Bounds, Error>) {
     for steps in [0, 1, 3, 9, 1000] {
         let bounds = solve(Solver::new().max_iterations(steps)).unwrap();
-        assert!(bounds.contains(truth), "{truth} after {steps}: {bounds:?}");
-        let narrow = bounds.log_upper - bounds.log_lower <= gap + 0.02
-            || bounds.log_upper == f64::NEG_INFINITY;
+        assert!(bounds.range.contains(truth), "{truth} after {steps}: {bounds:?}");
+        let narrow = bounds.range.upper - bounds.range.lower <= gap + 0.02
+            || bounds.range.upper == f64::NEG_INFINITY;
         assert!(
             steps < 1000 || (narrow && bounds.convergence.stop == Stop::Converged),
             "{truth}, {gap}: {bounds:?}"
@@ -68,7 +68,7 @@ fn products_are_bracketed() {
 fn measures_with_no_common_set_have_product_zero() {
     let triangle = PartitionMatroid::new(&[0, 0, 1, 0, 1, 1], &[3, 0]).unwrap();
     let bounds = Solver::new().product(&complete_graph(4), &triangle).unwrap();
-    assert_eq!(bounds.log_upper, f64::NEG_INFINITY);
+    assert_eq!(bounds.range.upper, f64::NEG_INFINITY);
 }
 
 #[test]
@@ -103,5 +103,5 @@ fn what_cannot_be_certified_is_refused() {
     let pairs =
         PartitionMatroid::new(&(0..60).map(|item| item / 2).collect_vec(), &[1; 30]).unwrap();
     assert!(matches!(Solver::new().quotas_exact(&measure, &pairs), Err(Error::Intractable(_))));
-    assert!(Solver::new().quotas(&measure, &pairs).unwrap().contains(30.0 * 2_f64.ln()));
+    assert!(Solver::new().quotas(&measure, &pairs).unwrap().range.contains(30.0 * 2_f64.ln()));
 }

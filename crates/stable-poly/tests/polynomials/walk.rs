@@ -64,16 +64,23 @@ fn bases_are_counted_within_their_bounds() {
     fn check(matroid: &impl Matroid, count: f64) {
         for steps in [0, 1, 5] {
             assert!(
-                Solver::new().max_iterations(steps).bases(matroid).unwrap().contains(count.ln())
+                Solver::new()
+                    .max_iterations(steps)
+                    .bases(matroid)
+                    .unwrap()
+                    .range
+                    .contains(count.ln())
             );
         }
         let found = Counting::new().run(matroid).unwrap();
         let (bounds, rank) = (&found.bounds, Base::new(matroid).members().len() as f64);
         assert!(
-            bounds.contains(count.ln()) && bounds.convergence.stop == Stop::Converged,
+            bounds.range.contains(count.ln()) && bounds.convergence.stop == Stop::Converged,
             "{found:?}"
         );
-        assert!(bounds.log_lower >= (bounds.log_upper / 2.0).max(bounds.log_upper - rank) - 0.05);
+        assert!(
+            bounds.range.lower >= (bounds.range.upper / 2.0).max(bounds.range.upper - rank) - 0.05
+        );
         assert!(found.standard_error < 0.02, "{found:?}");
         assert_close(found.log_value, count.ln(), 4.0 * found.standard_error + 1e-8);
     }

@@ -27,7 +27,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let truth = planted(UNITS, 0.6, rng)?;
     let states = RowMatrix::from_fn(1 << UNITS, UNITS, |code, unit| ((code >> unit) & 1) as f32);
     let logs = |machine: &Boltzmann| {
-        machine.log_probabilities(&states, Annealing::new().log_partition(machine)?.value)
+        machine.log_probabilities(&states, Annealing::new().log_partition(machine)?.log_value)
     };
     let true_logs = logs(&truth)?;
     let divergence = |machine: &Boltzmann| -> Result<f64> {

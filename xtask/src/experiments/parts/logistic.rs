@@ -50,8 +50,7 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         anyhow::Ok(means)
     };
     let published = Published::default();
-    let (tuned, fixed) =
-        (activities(published)?, activities(Published { plasticity: 0.0, ..published })?);
+    let (tuned, fixed) = (activities(published)?, activities(published.plasticity(0.0))?);
     let target = published.mean_activity;
 
     let is_quiet = |who: &str, activity| {

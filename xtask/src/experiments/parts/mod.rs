@@ -30,11 +30,7 @@ const BAR_IMAGES: usize = 10_000;
 
 /// The same network, with ordinary weight decay in place of the bar on negative weights.
 fn plain() -> Rule {
-    Rule::Published(Published {
-        negative_decay: 1e-6,
-        positive_decay: 1e-6,
-        ..Published::default()
-    })
+    Rule::Published(Published::new().negative_decay(1e-6).positive_decay(1e-6))
 }
 
 /// The bars that are missing, plus the used units beyond or short of 18. Zero is exact.

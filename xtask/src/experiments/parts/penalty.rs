@@ -22,7 +22,7 @@ const PENALTIES: [f64; 4] = [0.0, 0.01, 0.03, 0.1];
 fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
     let [train, test] = [2_000, 500].map(|count| Lines::Bars.images(count, 1.0, rng));
     let mut measure = |sparsity| {
-        let rule = Rule::FullGradient(FullGradient { sparsity, ..FullGradient::default() });
+        let rule = Rule::FullGradient(FullGradient::new().sparsity(sparsity));
         let model = Nnsae::new(24).rule(rule).epochs(30).seed(rng.random()).fit(&train)?.model;
         Ok([f64::from(model.encode(&test)?.to_matrix().mean()), model.error(&test)?])
     };

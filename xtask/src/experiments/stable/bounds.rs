@@ -63,13 +63,13 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         .iter()
         .chain(&products)
         .chain(&quotas)
-        .filter(|(_, sum, bounds)| !bounds.contains(*sum));
+        .filter(|(_, sum, bounds)| !bounds.range.contains(*sum));
     outcome.claim(Claim::at_most(
         "Every sum lies between its bounds: exceptions",
         outside.count() as f64,
         0.0,
     ));
-    let gap = |bounds: &Bounds| (bounds.log_upper - bounds.log_lower) / SIZE as f64;
+    let gap = |bounds: &Bounds| (bounds.range.upper - bounds.range.lower) / SIZE as f64;
     let gaps = powers
         .iter()
         .filter(|row| row.0 != 1.0)
@@ -85,9 +85,9 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         exact_error,
         1e-8,
     ));
-    let naive = powers
-        .iter()
-        .filter(|(power, _, bounds)| !bounds.contains(power * minors.iter().sum::<f64>().ln()));
+    let naive = powers.iter().filter(|(power, _, bounds)| {
+        !bounds.range.contains(power * minors.iter().sum::<f64>().ln())
+    });
     outcome.control(Claim::at_most(
         "The power of the sum lies between the bounds: exceptions",
         naive.count() as f64,
@@ -101,10 +101,10 @@ fn run(Context { rng, .. }: &mut Context) -> Result<Outcome> {
         ("Quotas", "items from the second half", quotas),
     ] {
         outcome.record(&format!("{title}, sums"), 4, rows.iter().map(|row| row.1));
-        outcome.record(&format!("{title}, upper"), 3, rows.iter().map(|row| row.2.log_upper));
+        outcome.record(&format!("{title}, upper"), 3, rows.iter().map(|row| row.2.range.upper));
         let panel = Panel::new(title, setting, "ln Z")
-            .line("upper bound", rows.iter().map(|row| (row.0, row.2.log_upper)))
-            .line("lower bound", rows.iter().map(|row| (row.0, row.2.log_lower)))
+            .line("upper bound", rows.iter().map(|row| (row.0, row.2.range.upper)))
+            .line("lower bound", rows.iter().map(|row| (row.0, row.2.range.lower)))
             .points("every set summed", rows.iter().map(|row| (row.0, row.1)));
         figure = figure.panel(panel);
     }

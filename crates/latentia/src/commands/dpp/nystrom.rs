@@ -42,7 +42,7 @@ pub(crate) struct NystromArgs {
     #[arg(long, value_name = "FILE", help = SAVE_MODEL)]
     save_model: Option<PathBuf>,
 
-    /// How the landmarks are chosen [default: the best rule for its cost]
+    /// How the landmarks are chosen [default: trace]
     #[arg(long, value_enum, value_name = "RULE")]
     landmarks: Option<LandmarksArg>,
 

@@ -37,7 +37,7 @@ pub(crate) struct LearnArgs {
     #[arg(long, value_name = "BASKETS")]
     test: Option<PathBuf>,
 
-    /// The family of kernels [default: the one that recommends best]
+    /// The family of kernels [default: nonsymmetric]
     #[arg(long, value_enum)]
     kind: Option<KindArg>,
 
