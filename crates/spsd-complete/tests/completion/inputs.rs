@@ -108,6 +108,6 @@ fn a_saved_covariance_is_checked_when_it_is_read() {
     let model = Complete::new().run(&chain(&low_rank(8, 2, 4), 6, 4)).unwrap().covariance;
     let mut saved = serde_json::to_value(&model).unwrap();
     assert_eq!(serde_json::from_value::<Covariance>(saved.clone()).unwrap(), model);
-    saved["private_variances"][0][0] = (-1.0).into();
+    saved["private_variances"][0] = (-1.0).into();
     assert!(serde_json::from_value::<Covariance>(saved).is_err());
 }

@@ -13,7 +13,9 @@ use infomax::metrics::BssEval;
 use itertools::Itertools;
 use latentia_io::{Reader, Sample, WavFormat};
 use nalgebra::DMatrix;
-use realfft::RealFftPlanner;
+use rustfft::algorithm::Radix4;
+use rustfft::num_complex::Complex64;
+use rustfft::{Fft, FftDirection};
 use statrs::statistics::Statistics;
 
 /// Samples a second, of all the audio here.
@@ -37,7 +39,7 @@ impl Scene {
         let mut mixture = DMatrix::zeros(samples, responses[0].ncols());
         let mut images = DMatrix::zeros(samples, voices.len());
         for (talker, (voice, responses)) in voices.iter().zip(responses).enumerate() {
-            let heard = convolve(voice, responses)?;
+            let heard = convolve(voice, responses);
             let heard = (&heard * (LEVEL / heard.column(0).variance().sqrt())).cast::<f32>();
             images.set_column(talker, &heard.column(0));
             mixture += heard;
@@ -94,24 +96,25 @@ pub(crate) fn write_wav(path: &str, samples: &DMatrix<f32>) -> Result<()> {
 }
 
 /// A signal through each column of `filters`, cut to its own length.
-fn convolve(signal: &[f64], filters: &DMatrix<f64>) -> Result<DMatrix<f64>> {
+fn convolve(signal: &[f64], filters: &DMatrix<f64>) -> DMatrix<f64> {
     let length = (signal.len() + filters.nrows()).next_power_of_two();
-    let mut planner = RealFftPlanner::new();
-    let (forward, inverse) = (planner.plan_fft_forward(length), planner.plan_fft_inverse(length));
+    // A planner would compile every algorithm, for every instruction set.
+    let [forward, inverse] = [FftDirection::Forward, FftDirection::Inverse]
+        .map(|direction| Radix4::new(length, direction));
     let spectrum = |values: &[f64]| {
-        let mut padded = values.iter().copied().pad_using(length, |_| 0.0).collect_vec();
-        let mut spectrum = forward.make_output_vec();
-        forward.process(&mut padded, &mut spectrum).map(|()| spectrum)
+        let mut padded = values.iter().map(Complex64::from).collect_vec();
+        padded.resize(length, Complex64::ZERO);
+        forward.process(&mut padded);
+        padded
     };
-    let input = spectrum(signal)?;
-    let (mut filtered, mut output) = (Vec::new(), inverse.make_output_vec());
+    let (input, mut filtered) = (spectrum(signal), Vec::new());
     for filter in filters.as_slice().chunks(filters.nrows()) {
-        let mut product = spectrum(filter)?;
+        let mut product = spectrum(filter);
         product.iter_mut().zip(&input).for_each(|(gain, input)| *gain *= input / length as f64);
-        inverse.process(&mut product, &mut output)?;
-        filtered.extend_from_slice(&output[..signal.len()]);
+        inverse.process(&mut product);
+        filtered.extend(product[..signal.len()].iter().map(|value| value.re));
     }
-    Ok(DMatrix::from_vec(signal.len(), filters.ncols(), filtered))
+    DMatrix::from_vec(signal.len(), filters.ncols(), filtered)
 }
 
 fn sinc(x: f64) -> f64 {
@@ -127,6 +130,6 @@ mod tests {
     fn convolution_does_not_wrap_around() {
         let filters = DMatrix::from_vec(2, 2, vec![1.0, 1.0, 0.0, 2.0]);
         let expected = DMatrix::from_vec(4, 2, vec![1.0, 3.0, 5.0, 7.0, 0.0, 2.0, 4.0, 6.0]);
-        assert!((convolve(&[1.0, 2.0, 3.0, 4.0], &filters).unwrap() - expected).amax() < 1e-12);
+        assert!((convolve(&[1.0, 2.0, 3.0, 4.0], &filters) - expected).amax() < 1e-12);
     }
 }
