@@ -24,6 +24,7 @@ pub(crate) fn features() -> DMatrix<f64> {
     uniform(30, 3).add_scalar(-0.5)
 }
 
+#[cfg(target_os = "linux")]
 pub(crate) fn flags() -> DMatrix<f64> {
     uniform(60, 4).map_with_location(|row, _, value| f64::from(row == 0 || value < 0.4))
 }
@@ -33,6 +34,7 @@ pub(crate) fn square() -> DMatrix<f64> {
 }
 
 /// Of rank two, plus private variances.
+#[cfg(target_os = "linux")]
 pub(crate) fn covariance() -> DMatrix<f64> {
     let factor = uniform(8, 2).add_scalar(-0.5);
     &factor * factor.transpose() + DMatrix::identity(8, 8) * 0.05
