@@ -17,7 +17,9 @@ use crate::flags::{Maybe, count, fresh_seed, non_negative, positive};
 use crate::table_args::TableArgs;
 
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  latentia permanent adjacency.csv --method bounds")]
+#[command(
+    after_help = "Examples:\n  latentia permanent adjacency.csv\n  latentia permanent adjacency.csv --method bounds"
+)]
 pub(crate) struct PermanentArgs {
     /// A real, complex or integer matrix, square or not
     table: PathBuf,
