@@ -18,7 +18,7 @@ use crate::table_args::TableArgs;
 
 #[derive(Debug, Args)]
 #[command(
-    after_help = "Examples:\n  latentia permanent adjacency.csv\n  latentia permanent adjacency.csv --method bounds"
+    after_help = "Example:\n  latentia permanent adjacency.csv\n  latentia permanent adjacency.csv --method bounds"
 )]
 pub(crate) struct PermanentArgs {
     /// A real, complex or integer matrix, square or not
